@@ -1,0 +1,133 @@
+// Our own part of a record, under the key `taskyard`. Other programs keep it and never read it.
+import * as z from "zod";
+import { inputSchema, revisionSchema } from "./input.ts";
+
+export const FORMAT = 1;
+
+export const usageSchema = z.object({
+  input_tokens: z.number().nonnegative().optional(),
+  output_tokens: z.number().nonnegative().optional(),
+  cost_usd: z.number().nonnegative().optional(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+export const OUTCOMES = ["completed", "failed", "cancelled", "unknown"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+const cause = z.enum(["start", "continue", "retry", "resume", "verify", "launch"]);
+
+/** Who supervises: the id of a home, and the token that marks the processes. */
+const supervision = z.object({ home: z.string(), token: z.string() });
+export type Supervision = z.infer<typeof supervision>;
+
+const runSchema = z.object({
+  n: z.number(),
+  /** `adapter` and `launch` are supervised; an agent does a `claim` itself; `verify` has no worker. */
+  kind: z.enum(["adapter", "launch", "claim", "verify"]),
+  cause,
+  /** The agent that did the work, and so may not accept it. */
+  worker: z.string().optional(),
+  backend: z.string().optional(),
+  model: z.string().optional(),
+  revise: revisionSchema.optional(),
+  supervision: supervision.optional(),
+  lease: z.object({ until: z.string(), length_s: z.number() }).optional(),
+  started_at: z.string(),
+  ended_at: z.string().optional(),
+  /** Absent while the run is open. Only `unknown` is ever replaced. */
+  outcome: z.enum(OUTCOMES).optional(),
+  reason: z.string().optional(),
+  /** One line on a failure: its cause and the next step. */
+  detail: z.string().optional(),
+  retry_at: z.string().optional(),
+  /** Set when a claim was ended by anything but its owner's report. */
+  closed_by: z.string().optional(),
+  session_id: z.string().optional(),
+  usage: usageSchema.optional(),
+  /** How many items the worker left unfinished; they are in the run's result. */
+  unfinished: z.number().optional(),
+  evidence: z.object({ passed: z.boolean(), problems: z.array(z.string()) }).optional(),
+  commit: z.string().optional(),
+});
+export type Run = z.infer<typeof runSchema>;
+
+/** A run that has been asked for and has not begun. */
+const pendingSchema = z.object({
+  cause,
+  by: z.string(),
+  /** Absent when the run takes the task's own prompt. */
+  prompt: z.string().optional(),
+  revise: revisionSchema.optional(),
+  /** The teammate that a claimed task goes back to, while that teammate is present. */
+  prefer: z.string().optional(),
+});
+export type Pending = z.infer<typeof pendingSchema>;
+
+const verdictSchema = z.object({
+  kind: z.enum(["accepted", "discarded"]),
+  run: z.number(),
+  by: z.string(),
+  at: z.string(),
+  /** The verdict's place in the history; a later change of status ends its force. */
+  entry: z.number(),
+  override: z.boolean().optional(),
+  artifacts: z.array(z.object({ path: z.string(), size: z.number(), sha256: z.string() })).optional(),
+  commit: z.string().optional(),
+});
+export type Verdict = z.infer<typeof verdictSchema>;
+
+/** Supervised work on a task that is no run. `prepare` readies the workspace for a claim. */
+const choreSchema = z.object({
+  action: z.enum(["prepare", "verify", "merge"]),
+  n: z.number(),
+  by: z.string(),
+  /** The first verify of reported work, which may lead to a retry as a supervised run's evidence does. */
+  automatic: z.boolean().optional(),
+  supervision: supervision.optional(),
+});
+export type Chore = z.infer<typeof choreSchema>;
+
+const choreEndSchema = z.object({
+  action: choreSchema.shape.action,
+  n: z.number(),
+  at: z.string(),
+  ok: z.boolean(),
+  code: z.enum(["evidence_failed", "merge_conflict", "blocked"]).optional(),
+  error: z.string().optional(),
+});
+export type ChoreEnd = z.infer<typeof choreEndSchema>;
+
+const sessionSchema = z.object({ id: z.string(), state: z.unknown().optional() });
+export type Session = z.infer<typeof sessionSchema>;
+
+export const accountSchema = z.object({
+  format: z.literal(FORMAT, "is a newer format than this version reads; upgrade Taskyard"),
+  /** The id that the caller chose. */
+  name: z.string().optional(),
+  /** Only tasks made by `agent_submit` have one. It never changes. */
+  input: inputSchema.optional(),
+  revised: revisionSchema.optional(),
+  /** How many workers lie between this task and a lead. */
+  depth: z.number().optional(),
+  /** The root of the git repository that held `cwd` at submit. */
+  repository: z.string().optional(),
+  worktree: z
+    .object({ path: z.string(), branch: z.string(), base: z.string(), merged: z.boolean().optional() })
+    .optional(),
+  runs: z.array(runSchema),
+  pending: pendingSchema.optional(),
+  /** Why an automatic start was given up, so that the task now needs somebody. */
+  held: z.string().optional(),
+  /** Every `request_id` that was taken, with a digest of what it asked. */
+  requests: z.array(z.object({ id: z.string(), digest: z.string() })).optional(),
+  /** The native session that the next run resumes. */
+  session: sessionSchema.optional(),
+  owner: z.string().optional(),
+  /** Stands from a cancel until somebody asks for a new run. `final`: nobody may. */
+  cancel: z.object({ by: z.string(), final: z.boolean().optional() }).optional(),
+  verdicts: z.array(verdictSchema).optional(),
+  busy: choreSchema.optional(),
+  last_chore: choreEndSchema.optional(),
+  message: z.object({ kind: z.enum(["message", "shutdown"]) }).optional(),
+});
+export type Account = z.infer<typeof accountSchema>;

@@ -1,0 +1,79 @@
+// What can be read off one record.
+import type { Run, Verdict } from "./account.ts";
+import type { Input } from "./input.ts";
+import { STATUSES, type Task } from "./task.ts";
+
+export const STATES = [...STATUSES, "unknown", "accepted", "discarded"] as const;
+
+/** The id that callers use: the chosen name, else the UUID. */
+export const idOf = (task: Task): string => task.taskyard.name ?? task.id;
+
+export const latestRun = (task: Task): Run | undefined => task.taskyard.runs.at(-1);
+
+export const runNumber = (task: Task): number => latestRun(task)?.n ?? 0;
+
+export function openRun(task: Task): Run | undefined {
+  const run = latestRun(task);
+  return run?.outcome ? undefined : run;
+}
+
+/** The verdict in force: it names the latest run, and the status has not changed since. */
+export function verdictOf(task: Task): Verdict | undefined {
+  const verdict = task.taskyard.verdicts?.at(-1);
+  if (!verdict || verdict.run !== runNumber(task)) return undefined;
+  return task.history.slice(verdict.entry).every(({ status }) => status === task.status)
+    ? verdict
+    : undefined;
+}
+
+export function stateOf(task: Task): string {
+  if (latestRun(task)?.outcome === "unknown") return "unknown";
+  if (openRun(task)) return "in-progress";
+  return verdictOf(task)?.kind ?? task.status;
+}
+
+/** The input with every revision applied. Only tasks made by `agent_submit` have one. */
+export function termsOf(task: Task): Input | undefined {
+  const { input, revised } = task.taskyard;
+  return input && revised ? { ...input, ...revised } : input;
+}
+
+/** The task is done by an adapter, rather than by an agent that claims it. */
+export const backendOf = (task: Task): string | undefined => termsOf(task)?.backend;
+
+/** Where its runs work: its worktree, if it has one. */
+export function workDirOf(task: Task): string | undefined {
+  const { input, worktree, repository } = task.taskyard;
+  if (!input || !worktree || !repository) return input?.cwd;
+  return worktree.path + input.cwd.slice(repository.length);
+}
+
+/** Whether `completed` is worth nothing without evidence. */
+export function needsEvidence(task: Task): boolean {
+  const terms = termsOf(task);
+  if (!terms) return false;
+  const named = [terms.artifacts, terms.checks, terms.allow, terms.forbid];
+  return terms.isolation === "worktree" || named.some((list) => list.length > 0);
+}
+
+/** Approved and free, so that an agent may claim it once it passes the gate. */
+export const isOnBoard = (task: Task): boolean =>
+  stateOf(task) === "approved" && !backendOf(task) && !task.taskyard.owner && task.queue_location === "queue";
+
+/** An `auto` task whose first run is asked for as soon as it is ready. */
+export function awaitsAutoStart(task: Task): boolean {
+  const { pending, held, runs } = task.taskyard;
+  const isAuto = task.workflow_mode === "auto" && backendOf(task) !== undefined;
+  return isAuto && task.status === "approved" && runs.length === 0 && !pending && !held;
+}
+
+/** Only tasks made by `agent_submit` wait for review. */
+export const awaitsReview = (task: Task): boolean =>
+  task.taskyard.input !== undefined && stateOf(task) === "completed";
+
+/** Nothing will happen to the task until somebody acts on it. */
+export function needsSomebody(task: Task): boolean {
+  const { busy, pending } = task.taskyard;
+  if (busy || stateOf(task) === "in-progress" || isOnBoard(task) || awaitsAutoStart(task)) return false;
+  return !(pending && task.status === "approved");
+}

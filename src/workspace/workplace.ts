@@ -1,0 +1,33 @@
+import type { CheckFact } from "../core/evidence.ts";
+
+/** All that this folder needs to know of a task. Plain data, so that it can be handed to a supervisor. */
+export interface Workplace {
+  id: string;
+  /** Where the work is done: inside the worktree, if there is one. A real, absolute path. */
+  cwd: string;
+  /** The root of the user's own checkout. Absent outside a git repository. */
+  repository?: string;
+  /** A private folder of the task's, kept across its runs, for snapshots and bookkeeping. */
+  ledger: string;
+  artifacts: string[];
+  checks: string[];
+  allow: string[];
+  forbid: string[];
+  worktree?: Worktree;
+}
+
+export interface Worktree {
+  path: string;
+  branch: string;
+  base: string;
+  setup: string[];
+  /** The dependencies' accepted commits. */
+  bring: string[];
+}
+
+/** Runs the user's commands under supervision: with a timeout, a cancel and no survivors. */
+export interface Shell {
+  /** Each in turn, going on after a failure, once it is this repository's turn to run checks. */
+  checks(commands: string[], cwd: string): Promise<CheckFact[]>;
+  run(command: string, cwd: string, env: Record<string, string>): Promise<CheckFact>;
+}

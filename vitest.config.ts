@@ -1,0 +1,16 @@
+import { defineConfig } from "vitest/config";
+
+// Generous limits: tests wait on conditions, and a busy machine must not fail them.
+const patience = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000 } } };
+
+export default defineConfig({
+  test: {
+    globalSetup: "test/support/build.ts",
+    maxWorkers: 2,
+    coverage: { include: ["src/core/**"], reporter: ["text-summary"] },
+    projects: [
+      { test: { name: "default", include: ["test/**/*.test.ts"], exclude: ["test/real/**"], ...patience } },
+      { test: { name: "real", include: ["test/real/**/*.test.ts"], ...patience, testTimeout: 300_000 } },
+    ],
+  },
+});
