@@ -2,7 +2,7 @@
 // carries marks, derived from its record alone, which the store keeps in step with every write.
 import { createHash } from "node:crypto";
 import { PRIORITIES } from "./input.ts";
-import { awaitsReview, backendOf, isOnBoard, latestRun, openRun, stateOf } from "./state.ts";
+import { awaitsReview, backendOf, dependencyIds, isOnBoard, latestRun, openRun, stateOf } from "./state.ts";
 import { isOpen, type Task } from "./task.ts";
 import { parseTime } from "./time.ts";
 
@@ -41,7 +41,7 @@ export const timeKey = (ms: number): string => String(Math.max(ms, 0)).padStart(
 
 /** Messages first, then by priority, then by age. */
 function turnOf(task: Task): string {
-  const urgency = PRIORITIES.findIndex((priority) => priority === task.payload.priority);
+  const urgency = (PRIORITIES as readonly string[]).indexOf(task.payload.priority);
   const rank = task.taskyard.message ? 0 : PRIORITIES.length - Math.max(urgency, 0);
   return `${rank}${timeKey(parseTime(task.created) ?? 0)}`;
 }
@@ -64,6 +64,6 @@ export function marksOf(task: Task): Mark[] {
   if (isOnBoard(task)) add(tags.board(task.target_agent), turnOf(task));
   if (owner && latestRun(task) && (run || isUnknown)) add(tags.claims(owner));
   if (input && isUnknown) add(tags.unknown(backend, input.cwd, task.payload.description));
-  if (isOpen(task.status)) for (const uuid of input?.depends_on ?? []) add(tags.after(uuid));
+  if (isOpen(task.status)) for (const uuid of dependencyIds(task)) add(tags.after(uuid));
   return marks;
 }

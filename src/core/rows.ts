@@ -1,7 +1,7 @@
 // What a listing needs to know of a task, and how listings filter and order. Stores index these rows.
 import type { Run } from "./account.ts";
 import { timeKey } from "./marks.ts";
-import { awaitsReview, backendOf, idOf, needsSomebody, stateOf } from "./state.ts";
+import { awaitsReview, backendOf, dependencyIds, idOf, needsSomebody, stateOf } from "./state.ts";
 import { isOpen, isTerminal, type Location, type Task } from "./task.ts";
 import { DAY_MS, parseTime } from "./time.ts";
 
@@ -72,7 +72,7 @@ export function rowOf(task: Task): Row {
     type: task.task_type,
     backend: backendOf(task),
     cwd: task.taskyard.input?.cwd,
-    after: task.taskyard.input?.depends_on ?? [],
+    after: dependencyIds(task),
     runs: task.taskyard.runs.map(({ backend, model, worker, outcome, usage, started_at, ended_at }) => ({
       backend,
       model,

@@ -1,5 +1,6 @@
 // What can be read off one record.
 import type { Run, Verdict } from "./account.ts";
+import { uuidOf } from "./ids.ts";
 import type { Input } from "./input.ts";
 import { STATUSES, type Task } from "./task.ts";
 
@@ -7,6 +8,8 @@ export const STATES = [...STATUSES, "unknown", "accepted", "discarded"] as const
 
 /** The id that callers use: the chosen name, else the UUID. */
 export const idOf = (task: Task): string => task.taskyard.name ?? task.id;
+
+export const dependencyIds = (task: Task): string[] => task.taskyard.input?.depends_on.map(uuidOf) ?? [];
 
 export const latestRun = (task: Task): Run | undefined => task.taskyard.runs.at(-1);
 
