@@ -1,0 +1,115 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { accessSync, constants, openSync, rmSync, statSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import { inheritedEnv } from "./environment.ts";
+import { noteTree } from "./process-tree.ts";
+import { Failure } from "./protocol.ts";
+import { scratchFile } from "./scratch.ts";
+import { messageOf, paragraphs } from "./text.ts";
+
+/** Time for a CLI to save its session; less than the supervisor's default grace of 5 s. */
+const INTERRUPT_GRACE_MS = 3000;
+/** A process that the child left behind can hold its pipes open for ever. */
+const DRAIN_MS = 1000;
+const STDERR_TAIL_CHARS = 2000;
+
+export type Argv = [program: string, ...args: string[]];
+
+export interface Launch {
+  argv: Argv;
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  /** The whole of stdin. Without it, stdin is a pipe. */
+  input?: string;
+  /** What to do when the program is missing. */
+  remedy: string;
+}
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  stderr: string;
+}
+
+export interface Child {
+  stdin: Writable | null;
+  stdout: Readable;
+  stderr: Readable;
+  /** Settles when the child has ended and its output is read; after a stop, when its tree is dead too. */
+  ended: Promise<Exit>;
+}
+
+/** Starts a program. `stop` ends it, with every command that it runs. */
+export function start(
+  { argv: [program, ...args], cwd, env, input, remedy }: Launch,
+  stop: AbortSignal,
+): Child {
+  stop.throwIfAborted();
+  requireProgram(program, remedy);
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...inheritedEnv(), PWD: cwd, ...env },
+    stdio: [input === undefined ? "pipe" : inputFile(input), "pipe", "pipe"],
+  });
+  const [stdout, stderr] = [child.stdout as Readable, child.stderr as Readable];
+  child.stdin?.on("error", () => {}); // The exit status says more than a broken pipe does.
+  const ended = watch(child, stderr, stop).catch((error) => {
+    throw new Failure("unavailable", `Cannot start ${program} in ${cwd}: ${messageOf(error)}. ${remedy}`);
+  });
+  return { stdin: child.stdin, stdout, stderr, ended };
+}
+
+/** A file, since Node's pipes are sockets, which a program cannot open as /dev/stdin. */
+function inputFile(input: string): number {
+  const path = scratchFile("stdin", input);
+  const descriptor = openSync(path, "r");
+  rmSync(path);
+  return descriptor;
+}
+
+async function watch(child: ChildProcess, stderr: Readable, stop: AbortSignal): Promise<Exit> {
+  let tail = "";
+  stderr.setEncoding("utf8").on("data", (chunk: string) => {
+    tail = (tail + chunk).slice(-STDERR_TAIL_CHARS);
+    process.stderr.write(chunk);
+  });
+  let killRest = () => {};
+  const interrupt = () => {
+    killRest = noteTree(child);
+    child.kill("SIGINT");
+    setTimeout(killRest, INTERRUPT_GRACE_MS).unref();
+  };
+  stop.addEventListener("abort", interrupt);
+  const closed = new Promise((done) => child.on("close", done));
+  const [code, signal] = await once(child, "exit").finally(() =>
+    stop.removeEventListener("abort", interrupt),
+  );
+  killRest();
+  await Promise.race([closed, sleep(DRAIN_MS)]);
+  return { code, signal, stderr: stripVTControlCharacters(tail).trim() };
+}
+
+export function requireProgram(program: string, remedy: string) {
+  const folders = program.includes("/") ? [""] : (process.env.PATH ?? "").split(delimiter);
+  if (folders.some((folder) => isProgram(resolve(folder, program)))) return;
+  const problem = program.includes("/") ? "is not an executable file" : "is not on PATH";
+  throw new Failure("unavailable", `${program} ${problem}. ${remedy}`);
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function describeExit(program: string, { code, signal, stderr }: Exit, detail = ""): string {
+  const how = signal ? `was ended by ${signal}` : `exited with status ${code}`;
+  return paragraphs(`${program} ${how}${detail}.`, stderr);
+}

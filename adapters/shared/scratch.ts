@@ -1,0 +1,20 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+
+export const SCRATCH_PREFIX = "taskyard-cli-files-";
+
+let folder: string | undefined;
+
+/** Writes a private file that lasts as long as this adapter: for what must stay out of argument lists. */
+export function scratchFile(name: string, content: string | object): string {
+  if (!folder) {
+    const made = mkdtempSync(join(tmpdir(), SCRATCH_PREFIX));
+    process.on("exit", () => rmSync(made, { recursive: true, force: true }));
+    folder = made;
+  }
+  const path = join(folder, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content), { mode: 0o600 });
+  return path;
+}
