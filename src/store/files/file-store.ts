@@ -1,0 +1,176 @@
+// The store as a directory of YAML files, which other programs may share. See docs/storage.md.
+import { join, resolve } from "node:path";
+import { UUID } from "../../core/ids.ts";
+import { marksOf } from "../../core/marks.ts";
+import { must, Refusal } from "../../core/refusal.ts";
+import { isWithin } from "../../core/rows.ts";
+import type { Task } from "../../core/task.ts";
+import { makeDirectory } from "../../platform/durable.ts";
+import type { Change, Store } from "../store.ts";
+import { guarded, unavailable } from "./failure.ts";
+import { Finder } from "./finder.ts";
+import { type DamagedFile, pathOf, SHARED_DIRECTORY, type TaskFile } from "./folder.ts";
+import { documentsIn, taskFilesIn } from "./home-files.ts";
+import { Locks } from "./locks.ts";
+import { includesMark, MarkIndex, type TaskMark } from "./mark-index.ts";
+import { pacer } from "./pace.ts";
+import { rebuildIfNeeded } from "./rebuild.ts";
+import { RecordWriter } from "./records.ts";
+import type { RowIndex } from "./row-index.ts";
+import { watchQueue } from "./watch.ts";
+
+const LOCK_WAIT_MS = 30_000;
+
+export interface FileStoreOptions {
+  queue: string;
+  home: string;
+  /** Told of damaged files. */
+  log?: (message: string) => void;
+  lockWaitMs?: number;
+}
+
+function makeDirectories(queue: string, home: string): void {
+  // Either may lie in the other, and only the home is private.
+  if (!isWithin(home, queue)) makeDirectory(home);
+  makeDirectory(queue, SHARED_DIRECTORY);
+  makeDirectory(home);
+}
+
+const notFound = (uuid: string) =>
+  new Refusal("not_found", `There is no task ${uuid}. List the tasks to find its id.`);
+
+export function openFileStore(options: FileStoreOptions): Store {
+  const { log = () => {}, lockWaitMs = LOCK_WAIT_MS } = options;
+  const queue = resolve(options.queue);
+  const home = resolve(options.home);
+  try {
+    makeDirectories(queue, home);
+  } catch (error) {
+    unavailable(error);
+  }
+  const locks = new Locks(join(queue, ".locks"), lockWaitMs);
+  const finder = new Finder(queue);
+  const marks = new MarkIndex(queue);
+  const writer = new RecordWriter(queue, locks, finder, marks);
+  const watches = new Set<() => void>();
+  let rows: Promise<RowIndex> | undefined;
+
+  function intact(file: TaskFile | DamagedFile | undefined): TaskFile | undefined {
+    if (!file || file.task) return file;
+    const cause = `The task file ${pathOf(queue, file)} is damaged: ${file.problem}.`;
+    throw new Refusal("store_unavailable", `${cause} Repair it, or move it out of the queue.`);
+  }
+
+  async function listMarks(tags: string[]): Promise<TaskMark[]> {
+    await rebuildIfNeeded(queue, locks, finder, marks);
+    return marks.list(tags);
+  }
+
+  /** The intact file of a task that does carry the mark. Under its lock, a mark that is stale is removed. */
+  async function carrierOf(mark: TaskMark, isLocked: boolean): Promise<TaskFile | undefined> {
+    const file = await finder.find(mark.uuid);
+    if (file && !file.task) return undefined;
+    if (file && includesMark(marksOf(file.task), mark)) return file;
+    if (!isLocked) return locks.holdIfFree(mark.uuid, () => carrierOf(mark, true));
+    if (file) marks.add(mark.uuid, marksOf(file.task));
+    marks.remove(mark.uuid, [mark]);
+    return undefined;
+  }
+
+  async function offer(mark: TaskMark, change: Change): Promise<Task | undefined> {
+    const file = await carrierOf(mark, true);
+    if (!file) return undefined;
+    try {
+      const changed = must(await change(file.task, Date.now()));
+      return changed === file.task ? undefined : await writer.replace(file, changed);
+    } catch (error) {
+      if (error instanceof Refusal) return undefined;
+      throw error;
+    }
+  }
+
+  async function openRows(): Promise<RowIndex> {
+    const { RowIndex } = await import("./row-index.ts");
+    const adopt = (task: Task, name: string) => {
+      finder.adopt(task.id, name);
+      marks.add(task.id, marksOf(task), false);
+    };
+    return new RowIndex({ queue, snapshot: join(home, "index.snapshot"), log, adopt });
+  }
+
+  return {
+    now: async () => Date.now(),
+
+    get: guarded(async (uuid) => intact(await finder.find(uuid))?.task),
+
+    source: guarded(async (uuid) => {
+      const file = intact(await finder.find(uuid));
+      return file && { text: file.text, filename: file.name, location: file.location };
+    }),
+
+    create: guarded(async (uuid, make) => {
+      if (!UUID.test(uuid)) throw new Refusal("invalid_input", `${JSON.stringify(uuid)} is not a UUID.`);
+      await rebuildIfNeeded(queue, locks, finder, marks);
+      return locks.hold(uuid, async () => {
+        const existing = intact(await finder.findOwn(uuid));
+        if (existing) return { task: existing.task, created: false };
+        return { task: await writer.insert(await make(Date.now())), created: true };
+      });
+    }),
+
+    update: guarded(async (uuid, change) => {
+      if (!UUID.test(uuid)) throw notFound(uuid);
+      return locks.hold(uuid, async () => {
+        const file = intact(await finder.find(uuid));
+        if (!file) throw notFound(uuid);
+        const changed = must(await change(file.task, Date.now()));
+        return changed === file.task ? changed : writer.replace(file, changed);
+      });
+    }),
+
+    take: guarded(async (tags, change) => {
+      const pace = pacer();
+      for (const mark of await listMarks(tags)) {
+        const taken = await locks.holdIfFree(mark.uuid, () => offer(mark, change));
+        if (taken) return taken;
+        await pace();
+      }
+      return undefined;
+    }),
+
+    marks: guarded((tag) => listMarks([tag])),
+
+    async *marked(tag, wanted = () => true) {
+      for (const mark of await guarded(listMarks)([tag])) {
+        const file = wanted(mark.key) ? await guarded(carrierOf)(mark, false) : undefined;
+        if (file) yield file.task;
+      }
+    },
+
+    list: guarded(async (query) => {
+      rows ??= openRows();
+      return (await rows).list(query);
+    }),
+
+    withLock: (name, work) => locks.hold(`named-${encodeURIComponent(name)}`, work),
+
+    watch(listener) {
+      const stop = watchQueue(queue, listener);
+      watches.add(stop);
+      return () => {
+        if (watches.delete(stop)) stop();
+      };
+    },
+
+    documents: documentsIn(home, log),
+    files: taskFilesIn(home),
+
+    async close() {
+      for (const stop of watches) stop();
+      watches.clear();
+      const closing = rows;
+      rows = undefined;
+      await (await closing)?.close();
+    },
+  };
+}

@@ -1,0 +1,107 @@
+// The queue directory: where task files lie, what they are called, and how one is read.
+import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { TASK_FILE_BYTES_MAX } from "../../core/limits.ts";
+import { messageOf, Refusal } from "../../core/refusal.ts";
+import type { Location, Task } from "../../core/task.ts";
+import { iso } from "../../core/time.ts";
+import { ifPresent } from "../../platform/durable.ts";
+import { decode, TOO_LARGE } from "../codec/record.ts";
+
+/** In order of precedence. */
+export const LOCATIONS: readonly Location[] = ["queue", "archive", "dead-letters"];
+
+/** Other programs share the queue, so the umask alone decides who may use what is made in it. */
+export const SHARED_DIRECTORY = 0o777;
+export const SHARED_FILE = 0o666;
+
+export interface Place {
+  location: Location;
+  name: string;
+}
+
+export interface RawFile extends Place {
+  text: string;
+  stats?: Stats;
+  /** Why there is no text. */
+  problem?: string;
+}
+
+export type TaskFile = RawFile & { task: Task };
+export type DamagedFile = RawFile & { task?: undefined; problem: string };
+
+export const directoryOf = (queue: string, location: Location): string =>
+  location === "queue" ? queue : `${queue}/${location}`;
+
+export const pathOf = (queue: string, { location, name }: Place): string =>
+  `${directoryOf(queue, location)}/${name}`;
+
+export const isTaskName = (name: string): boolean => /^[^./\0][^/\0]*\.yml$/.test(name);
+
+export function regularName(createdMs: number, uuid: string): string {
+  const time = iso(createdMs).slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
+  return `${time}-${uuid.slice(0, 8)}.yml`;
+}
+
+/** The start of an id, which a regular name ends in. */
+export const shortIdIn = (name: string): string | undefined =>
+  /^\d{8}-\d{6}-([\da-f]{8})\.yml$/.exec(name)?.[1];
+
+/**
+ * Of several files with one id, the lowest counts. The Python dispatcher leaves an `<id>.yml` beside a
+ * task's own file, and that must not bring the task back once it is archived.
+ */
+export function rankOf({ location, name }: Place): number {
+  const isStray = /^[\da-f-]{36}\.yml$/.test(name);
+  return (isStray ? 10 : 0) + 2 * LOCATIONS.indexOf(location) + (shortIdIn(name) ? 0 : 1);
+}
+
+/** Every task file, by rank. */
+export function allPlaces(queue: string): Place[] {
+  const byRank: Place[][] = [];
+  for (const location of LOCATIONS) {
+    for (const name of ifPresent(() => readdirSync(directoryOf(queue, location))) ?? []) {
+      if (!isTaskName(name)) continue;
+      const rank = rankOf({ location, name });
+      byRank[rank] ??= [];
+      byRank[rank].push({ location, name });
+    }
+  }
+  return byRank.flat();
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+export function readRaw(queue: string, place: Place): RawFile | undefined {
+  const { location, name } = place;
+  let fd: number | undefined;
+  try {
+    // Without O_NONBLOCK, opening a named pipe would never return.
+    fd = ifPresent(() => openSync(pathOf(queue, place), constants.O_RDONLY | constants.O_NONBLOCK));
+    if (fd === undefined) return undefined;
+    const stats = fstatSync(fd);
+    if (!stats.isFile()) return { location, name, text: "", stats, problem: "it is not a regular file" };
+    if (stats.size > TASK_FILE_BYTES_MAX) return { location, name, text: "", stats, problem: TOO_LARGE };
+    return { location, name, text: utf8.decode(readFileSync(fd)), stats };
+  } catch (error) {
+    // These say nothing about this one file.
+    if (["EMFILE", "ENFILE", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+    return { location, name, text: "", problem: messageOf(error) };
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
+export async function decodeFile(file: RawFile): Promise<TaskFile | DamagedFile> {
+  if (file.problem) return { ...file, problem: file.problem };
+  const task = await decode(file.text, file.location);
+  return task instanceof Refusal ? { ...file, problem: task.message } : { ...file, task };
+}
+
+export async function readTaskFile(queue: string, place: Place): Promise<TaskFile | DamagedFile | undefined> {
+  const file = readRaw(queue, place);
+  return file && decodeFile(file);
+}
+
+/** The id of a damaged file, or failing that its first 8 characters, as far as the file still tells. */
+export const apparentId = ({ text, name }: DamagedFile): string | undefined =>
+  /^id: *["']?([\da-f-]{36})/im.exec(text)?.[1]?.toLowerCase() ?? shortIdIn(name);

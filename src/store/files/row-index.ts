@@ -1,0 +1,171 @@
+// Keeps the rows of a listing in step with the files: by the changes that are told, and by sweeps,
+// which compare every file's stamp, for those that are not.
+import { type Stats, statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../core/refusal.ts";
+import { rowOf } from "../../core/rows.ts";
+import type { Task } from "../../core/task.ts";
+import type { Listing, ListQuery } from "../store.ts";
+import { Changes } from "./changes.ts";
+import { ifPossible } from "./failure.ts";
+import { allPlaces, LOCATIONS, type Place, pathOf, readTaskFile } from "./folder.ts";
+import { pacer } from "./pace.ts";
+import { type Entry, RowTable } from "./row-table.ts";
+import { loadSnapshot, type SavedRow, saveSnapshot } from "./snapshot.ts";
+
+const TICK_MS = 1000;
+const SWEEP_GAP_MS_MIN = 2000;
+/** The gap between sweeps, as a multiple of the time that one takes: 5% of a core in use, 0.2% when idle. */
+const SWEEP_GAP = { inUse: 20, idle: 500 };
+const SWEEP_BATCH = 250;
+/** File times are coarse, so a file this young could change again and keep its stamp. */
+const YOUNG_MS = 20;
+
+const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string =>
+  `${ino} ${size} ${Math.trunc(mtimeMs)} ${Math.trunc(ctimeMs)}`;
+
+export interface RowIndexOptions {
+  queue: string;
+  snapshot: string;
+  log(message: string): void;
+  /** Called with each task that is read, since another program may have written it. */
+  adopt(task: Task, name: string): void;
+}
+
+export class RowIndex {
+  readonly #table = new RowTable();
+  readonly #changes: Changes;
+  readonly #timer: NodeJS.Timeout;
+  #turn: Promise<unknown> = Promise.resolve();
+  #mustSweep = true;
+  #isTicking = false;
+  #isClosed = false;
+  #lastSweep = { endedAt: 0, tookMs: 0, wasListedSince: false };
+  #unsaved = 0;
+
+  constructor(private readonly options: RowIndexOptions) {
+    for (const [name, stamp, row] of loadSnapshot(options.snapshot, options.queue)) {
+      this.#table.put({ location: row.location, name, stamp, row });
+    }
+    this.#changes = new Changes(options.queue);
+    this.#timer = setInterval(() => this.#tick(), TICK_MS).unref();
+  }
+
+  async list(query: ListQuery): Promise<Listing> {
+    await this.#inTurn(() => this.#catchUp());
+    this.#lastSweep.wasListedSince = true;
+    const damaged = [...this.#table.damaged].map((entry) => ({
+      file: pathOf(this.options.queue, entry),
+      error: entry.problem ?? "",
+    }));
+    return { ...this.#table.select(query), damaged };
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    clearInterval(this.#timer);
+    await this.#inTurn(async () => this.#changes.close());
+  }
+
+  /** One at a time, so that an older reading of a file never replaces a newer one. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#turn.then(work);
+    this.#turn = result.catch(() => undefined);
+    return result;
+  }
+
+  async #catchUp(): Promise<void> {
+    const { names, isComplete } = await this.#changes.collect();
+    const mustSweep = this.#mustSweep || !isComplete;
+    // Stays set if a step below throws, since the names are then lost.
+    this.#mustSweep = true;
+    const pace = pacer();
+    for (const name of names) {
+      await pace();
+      for (const location of LOCATIONS) await this.#read({ location, name });
+    }
+    if (mustSweep) await this.#sweep((batch) => this.#readChanged(batch, pace));
+    this.#mustSweep = false;
+  }
+
+  async #tick(): Promise<void> {
+    if (this.#isTicking) return;
+    this.#isTicking = true;
+    try {
+      await this.#inTurn(() => this.#catchUp());
+      const { endedAt, tookMs, wasListedSince } = this.#lastSweep;
+      const gapMs = Math.max(tookMs * SWEEP_GAP[wasListedSince ? "inUse" : "idle"], SWEEP_GAP_MS_MIN);
+      if (performance.now() - endedAt < gapMs) return;
+      await this.#sweep(async (batch) => {
+        await sleep(1, undefined, { ref: false });
+        return this.#inTurn(() => this.#readChanged(batch, pacer()));
+      });
+    } catch (error) {
+      this.options.log(`The task index could not be refreshed: ${messageOf(error)}`);
+    } finally {
+      this.#isTicking = false;
+    }
+  }
+
+  async #sweep(check: (batch: Place[]) => Promise<number>): Promise<void> {
+    if (this.#isClosed) return;
+    const places = allPlaces(this.options.queue);
+    const present = new Set(places.map((place) => this.#table.at(place)));
+    const all = [...this.#table.entries().filter((entry) => !present.has(entry)), ...places];
+    let tookMs = 0;
+    for (let start = 0; start < all.length && !this.#isClosed; start += SWEEP_BATCH) {
+      tookMs += await check(all.slice(start, start + SWEEP_BATCH));
+    }
+    this.#lastSweep = { endedAt: performance.now(), tookMs, wasListedSince: false };
+    // Saving costs about as much as reading one file in a hundred again.
+    if (this.#unsaved > this.#table.size / 100 && !this.#isClosed) this.#save();
+  }
+
+  /** Returns the time that comparing took, which is what the next sweep will cost too. */
+  async #readChanged(places: Place[], pace: () => unknown): Promise<number> {
+    const began = performance.now();
+    const changed = places.filter((place) => {
+      const stats = ifPossible(() => statSync(pathOf(this.options.queue, place)));
+      return !stats || stampOf(stats) !== this.#table.at(place)?.stamp;
+    });
+    const tookMs = performance.now() - began;
+    await pace();
+    for (const place of changed) {
+      await this.#read(place);
+      await pace();
+    }
+    return tookMs;
+  }
+
+  async #read(place: Place): Promise<void> {
+    const { queue, log, adopt } = this.options;
+    const readAt = Date.now();
+    const file = await readTaskFile(queue, place);
+    if (!file) return this.#table.remove(place);
+    const { location, name, stats, task, problem } = file;
+    if (problem && problem !== this.#table.at(place)?.problem) {
+      log(`Skipped the damaged task file ${pathOf(queue, place)}: ${problem}`);
+    }
+    const stamp = stats && Math.abs(readAt - stats.ctimeMs) > YOUNG_MS ? stampOf(stats) : "";
+    // A copy, because a slice of a string keeps the whole file's text in memory.
+    const entry: Entry = {
+      location,
+      name,
+      stamp,
+      problem,
+      row: task && JSON.parse(JSON.stringify(rowOf(task))),
+    };
+    this.#table.put(entry);
+    if (!task) return;
+    this.#unsaved++;
+    if (this.#table.counts(entry)) ifPossible(() => adopt(task, name));
+  }
+
+  #save(): void {
+    const rows = this.#table
+      .entries()
+      .flatMap(({ name, stamp, row }): SavedRow[] => (row ? [[name, stamp, row]] : []));
+    saveSnapshot(this.options.snapshot, this.options.queue, rows);
+    this.#unsaved = 0;
+  }
+}

@@ -1,0 +1,64 @@
+import { type FSWatcher, statSync, watch } from "node:fs";
+import { ifPossible } from "./failure.ts";
+import { isTaskName } from "./folder.ts";
+import { JOURNAL, JournalReader } from "./journal.ts";
+
+const POLL_MS = 250;
+/** Time for a writer to get from its file to the journal, which says whose file it was. */
+const SETTLE_MS = 25;
+
+/** Undefined where the directory is missing, or the system has no watches left. */
+export function watchDirectory(path: string, onName: (name: string) => void): FSWatcher | undefined {
+  const watcher = ifPossible(() => watch(path, { persistent: false }, (_, name) => onName(name ?? "")));
+  return watcher?.on("error", () => watcher.close());
+}
+
+export const changedAt = (directory: string): number | undefined =>
+  ifPossible(() => statSync(directory, { throwIfNoEntry: false }))?.mtimeMs;
+
+/** Tells of our own writes from the journal, and of other programs' without a UUID. */
+export function watchQueue(queue: string, listener: (uuid?: string) => void): () => void {
+  const journal = new JournalReader(queue);
+  const unexplained = new Set<string>();
+  let lastChange = changedAt(queue);
+  let isStopped = false;
+  journal.read();
+
+  function tell(uuid?: string): void {
+    if (!isStopped) listener(uuid);
+  }
+
+  function readJournal(): void {
+    const entries = journal.read();
+    for (const { name } of entries ?? []) unexplained.delete(name);
+    for (const uuid of new Set(entries?.map((entry) => entry.uuid) ?? [undefined])) tell(uuid);
+  }
+
+  const settle = setTimeout(() => {
+    if (unexplained.size === 0) return;
+    unexplained.clear();
+    tell();
+  }, SETTLE_MS).unref();
+
+  const watcher = watchDirectory(queue, (name) => {
+    if (name === JOURNAL) readJournal();
+    if (!isTaskName(name)) return;
+    if (unexplained.size === 0) settle.refresh();
+    unexplained.add(name);
+  });
+
+  const poll = setInterval(() => {
+    const change = watcher ? lastChange : changedAt(queue);
+    readJournal();
+    if (change !== lastChange) tell();
+    lastChange = change;
+  }, POLL_MS).unref();
+
+  return () => {
+    isStopped = true;
+    clearInterval(poll);
+    clearTimeout(settle);
+    watcher?.close();
+    journal.close();
+  };
+}
