@@ -1,5 +1,6 @@
 // Claude Code, through `claude -p`.
-import { type Job, serveAgentCli } from "../shared/agent-cli.ts";
+import { serveAgentCli } from "../shared/agent-cli.ts";
+import type { Job } from "../shared/job.ts";
 import { scratchFile } from "../shared/scratch.ts";
 import { events, reader } from "./stream.ts";
 

@@ -1,18 +1,15 @@
-// Everything that the adapters of agent CLIs share. Each adds its command line and its event mapping.
+// What the adapters of agent CLIs share. Each adds its command line and its event mapping.
 import * as z from "zod";
 import { type Argv, describeExit, type Exit, start } from "./child.ts";
 import { completed, promptWithBrief } from "./closing-block.ts";
 import { sessionLost } from "./failures.ts";
-import { type Grant, grantFor, permissionSettings } from "./permission.ts";
-import { Failure, type Fields, type Result, type RunRequest, report } from "./protocol.ts";
+import { permissionSettings } from "./grant.ts";
+import { type Job, jobFor } from "./job.ts";
+import { Failure, type Fields, type Result, report } from "./protocol.ts";
 import { serve } from "./serve.ts";
 import { argvSchema, readSettings } from "./settings.ts";
-import { eachLine, parseObject } from "./text.ts";
+import { eachLine, paragraphs, parseObject } from "./text.ts";
 import { versionOf } from "./version.ts";
-
-export interface Job extends RunRequest {
-  grant: Grant;
-}
 
 export interface Run extends Job {
   /** Reports the session that the CLI is in, and gives up if it is not the one to resume. */
@@ -36,6 +33,13 @@ export interface AgentCli<Event> {
   /** The events that matter. Any other line is passed over. */
   events: z.ZodType<Event>;
   reader(run: Run): Reader<Event>;
+  /** Takes over a job that the command line cannot express. */
+  detour?(job: Job, program: Program, stop: AbortSignal): Promise<Result> | undefined;
+}
+
+export interface Program {
+  argv: Argv;
+  remedy: string;
 }
 
 const settingsShape = {
@@ -47,37 +51,35 @@ export function serveAgentCli<Event>(cli: AgentCli<Event>) {
   const remedy = `Install it with "npm install -g ${cli.npmPackage}", or set settings.program in config.yml.`;
   const configure = (given: Fields) => {
     const settings = readSettings(settingsShape, given);
-    return { settings, program: settings.program ?? ([cli.program] as Argv) };
+    const program: Program = { argv: settings.program ?? [cli.program], remedy };
+    return { settings, program };
   };
   serve({
     resume: true,
-    version: async (given) => versionOf(configure(given).program, remedy),
+    version: async (given) => versionOf(configure(given).program.argv, remedy),
     async run(request, stop) {
       const { settings, program } = configure(request.settings);
-      refuseFlags(request);
-      return drive(cli, { ...request, grant: grantFor(request, settings) }, { program, remedy }, stop);
+      const job = jobFor(request, settings);
+      return cli.detour?.(job, program, stop) ?? drive(cli, job, program, stop);
     },
   });
-}
-
-function refuseFlags({ model, session_id }: RunRequest) {
-  const isFlag = (value: string | null) => value !== null && /^\s*-|\p{Cc}/u.test(value);
-  if (isFlag(model)) throw new Failure("bad_model", `${JSON.stringify(model)} is not the name of a model.`);
-  if (isFlag(session_id)) throw sessionLost(session_id);
 }
 
 async function drive<Event>(
   cli: AgentCli<Event>,
   job: Job,
-  { program, remedy }: { program: Argv; remedy: string },
+  program: Program,
   stop: AbortSignal,
 ): Promise<Result> {
   const halt = new AbortController();
   stop.addEventListener("abort", () => halt.abort());
   const reader = cli.reader(runOf(job, (failure) => halt.abort(failure)));
   const { args, env, preface } = cli.command(job);
-  const input = (preface ? `${preface}\n\n` : "") + promptWithBrief(job);
-  const child = start({ argv: [...program, ...args], cwd: job.cwd, env, input, remedy }, halt.signal);
+  const input = paragraphs(preface, promptWithBrief(job));
+  const child = start(
+    { ...program, argv: [...program.argv, ...args], cwd: job.cwd, env, input },
+    halt.signal,
+  );
 
   eachLine(child.stdout, (line) => {
     const event = cli.events.safeParse(parseObject(line));

@@ -1,6 +1,6 @@
 import { type Argv, describeExit, start } from "./child.ts";
 
-const VERSION_TIMEOUT_MS = 8000;
+export const VERSION_TIMEOUT_MS = 8000;
 
 /** Asks a CLI for its version. One that is slow to say is still installed. */
 export async function versionOf(program: Argv, remedy: string): Promise<string | undefined> {

@@ -4,8 +4,8 @@ import { Failure, type RunRequest, report } from "./protocol.ts";
 const LEVELS = ["read-only", "edit", "full"] as const;
 const levelSchema = z.enum(LEVELS);
 
-/** Wildcards in some CLI's rules, the escape character, and line breaks. No rule is made from text with these. */
-const UNSAFE_IN_RULE = /[*?\\\p{Cc}]/u;
+/** What some CLI would expand in a rule: wildcards, escapes, line breaks, references. Such a check gets no rule. */
+const UNSAFE_IN_RULE = /[*?\\\p{Cc}]|\{(?:env|file):/u;
 /** Words with no meaning to a shell. */
 const PLAIN_COMMAND = /^[\p{L}\p{N}_./:=@%+, -]+$/u;
 /** After one of these, the rest of a chain means something else than it does alone. */
