@@ -1,6 +1,7 @@
 // Records in any style. Under the failsafe schema every scalar stays the text that it was, so numbers and
 // times are written back exactly; `dataOf` gives them their types.
-import { type Document, isMap, isScalar, isSeq, parseDocument, Scalar, type Tags, visit } from "yaml";
+import { type Document, isMap, isScalar, isSeq, Lexer, parseDocument, Scalar, type Tags, visit } from "yaml";
+import { Refusal } from "../../core/refusal.ts";
 import { flatten, keyOf } from "./flatten.ts";
 import { quote, readPlain, UNPRINTABLE } from "./scalars.ts";
 import { TextCache } from "./text-cache.ts";
@@ -40,9 +41,21 @@ function refoldSeparators(document: Document, text: string): void {
   });
 }
 
+/** About 70,000 lines. The parser needs over a gigabyte for 4 MB of nothing but tokens. */
+const TOKENS_MAX = 400_000;
+const TOKENS_LIMIT = "the limit of 400,000 YAML tokens";
+
+function hasTooManyTokens(text: string): boolean {
+  if (text.length < TOKENS_MAX / 2) return false;
+  let tokens = 0;
+  for (const _ of new Lexer().lex(text)) if (++tokens > TOKENS_MAX) return true;
+  return false;
+}
+
 function parse(source: string): Document {
   const text = source.replace(/^\ufeff/, "").replace(/\r\n?|\x85/g, "\n");
   const broken = text.replace(/[\u2028\u2029](?=[\u2028\u2029\n ])/g, "\n");
+  if (hasTooManyTokens(broken)) throw new Error(`it is past ${TOKENS_LIMIT}`);
   const document: Document = parseDocument(broken, {
     schema: "failsafe",
     customTags: withOurQuoting,
@@ -59,14 +72,20 @@ function parse(source: string): Document {
 
 const documents = new TextCache<Document>(1_000_000);
 
-/** Throws where the text is no YAML. The document is shared: clone it before changing it. */
+/** Throws where the text is no YAML. The document is shared: change it only through `editDocument`. */
 export const readDocument = (text: string): Document =>
   documents.get(text) ?? documents.set(text, parse(text));
 
-export function writeDocument(document: Document): string {
-  const text = document.toString({ lineWidth: 0, indentSeq: false, flowCollectionPadding: false });
-  documents.set(text, document);
-  return text;
+export function editDocument(text: string, edit: (root: unknown) => void): string {
+  const document = readDocument(text);
+  documents.delete(text);
+  edit(document.contents);
+  const edited = document.toString({ lineWidth: 0, indentSeq: false, flowCollectionPadding: false });
+  if (hasTooManyTokens(edited)) {
+    throw new Refusal("limit_exceeded", `The record would grow past ${TOKENS_LIMIT}. Submit a new task.`);
+  }
+  documents.set(edited, document);
+  return edited;
 }
 
 const TYPED = /:(null|bool|int|float|timestamp)$/;

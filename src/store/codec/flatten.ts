@@ -5,8 +5,8 @@ import { TASK_FILE_BYTES_MAX } from "../../core/limits.ts";
 import { DEPTH_MAX } from "./own-style.ts";
 import { readPlain } from "./scalars.ts";
 
-/** What a copied node counts for beside its text, which holds copies to some 100,000 nodes. */
-const NODE_BYTES = 40;
+/** What a copied node counts for beside its text, which holds copies to some 20,000 nodes. */
+const NODE_BYTES = 200;
 
 export const keyOf = ({ key }: Pair): string => String(isScalar(key) ? key.value : key);
 

@@ -1,5 +1,5 @@
 // The one style in which Taskyard writes a record: block collections, and one value a line.
-// Reading it back takes a twentieth of the time of a YAML parser, which then need not even be loaded.
+// Reading it back takes a fraction of the time of a YAML parser, which then need not even be loaded.
 import { Refusal } from "../../core/refusal.ts";
 import { type Path, readPlain, writeScalar, writeText } from "./scalars.ts";
 
@@ -11,14 +11,9 @@ const KEY_CHARS_MAX = 1000;
 export const isMapping = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** A mapping's keys that have a value. `path` is where it lies in the record. */
-export function entriesOf(mapping: object, path: Path): [string, unknown][] {
-  if (path.length >= DEPTH_MAX) {
-    const where = path.slice(0, 3).join(".");
-    throw new Refusal("limit_exceeded", `${where} is nested over ${DEPTH_MAX} levels deep. Flatten it.`);
-  }
-  return Object.entries(mapping).filter(([, value]) => value !== undefined);
-}
+/** A mapping's keys that have a value. */
+export const entriesOf = (mapping: object): [string, unknown][] =>
+  Object.entries(mapping).filter(([, value]) => value !== undefined);
 
 /** What follows a key's colon or an item's dash, whose own line starts with `indent`. */
 function writeValue(value: unknown, path: Path, indent: string): string {
@@ -31,11 +26,14 @@ function writeValue(value: unknown, path: Path, indent: string): string {
 }
 
 function writeBlock(collection: object, path: Path, indent: string): string {
-  const entries = entriesOf(collection, path);
+  if (path.length >= DEPTH_MAX) {
+    const where = path.slice(0, 3).join(".");
+    throw new Refusal("limit_exceeded", `${where} is nested over ${DEPTH_MAX} levels deep. Flatten it.`);
+  }
   if (Array.isArray(collection)) {
     return collection.map((item, i) => `${indent}-${writeValue(item, [...path, i], indent)}`).join("");
   }
-  const lines = entries.map(([key, value]) => {
+  const lines = entriesOf(collection).map(([key, value]) => {
     const name = writeText(key);
     const head = name.length > KEY_CHARS_MAX ? `? ${name}\n${indent}` : name;
     return `${indent}${head}:${writeValue(value, [...path, key], indent)}`;

@@ -1,6 +1,6 @@
 // Writes into a record only what a rule changed, so that all else stays as its author left it.
 import { isMap, isNode, isSeq, type Node, Pair, Scalar, YAMLMap, YAMLSeq } from "yaml";
-import { readDocument, writeDocument } from "./document.ts";
+import { editDocument } from "./document.ts";
 import { keyOf } from "./flatten.ts";
 import { entriesOf, isMapping } from "./own-style.ts";
 import { type Path, writeScalar, writeText } from "./scalars.ts";
@@ -18,15 +18,14 @@ function nodeOf(value: unknown, path: Path): Node {
 }
 
 function patchList(list: YAMLSeq, before: unknown[], after: unknown[], path: Path): YAMLSeq {
-  entriesOf(after, path);
   list.items = after.map((item, i) => patch(list.items[i], before[i], item ?? null, [...path, i]));
   list.flow = list.items.length === 0;
   return list;
 }
 
 function patchMapping(mapping: YAMLMap, before: object, after: object, path: Path): YAMLMap {
-  const old = new Map(entriesOf(before, path));
-  const wanted = new Map(entriesOf(after, path));
+  const old = new Map(entriesOf(before));
+  const wanted = new Map(entriesOf(after));
   mapping.items = mapping.items.filter((pair) => wanted.has(keyOf(pair)) || !old.has(keyOf(pair)));
   const pairs = new Map(mapping.items.map((pair) => [keyOf(pair), pair]));
   for (const [key, value] of wanted) {
@@ -48,8 +47,5 @@ function patch(node: unknown, before: unknown, after: unknown, path: Path): unkn
   return Object.assign(nodeOf(after, path), { comment, commentBefore });
 }
 
-export function patchText(text: string, before: object, after: object): string {
-  const document = readDocument(text).clone();
-  patch(document.contents, before, after, []);
-  return writeDocument(document);
-}
+export const patchText = (text: string, before: object, after: object): string =>
+  editDocument(text, (root) => patch(root, before, after, []));

@@ -77,6 +77,7 @@ export async function rewrite(text: string, changed: Task): Promise<string> {
   const { task, isOwn } = must(await read(text));
   if (isOwn) return encode(changed);
   const after = { ...checked(changed), queue_location: task.queue_location };
+  // Writing it also refuses a value that is nested too deeply.
   if (writeOwnStyle(after) === writeOwnStyle(task)) return text;
   const { patchText } = await import("./patch.ts");
   return withinLimit(patchText(text, task, after), changed);

@@ -10,15 +10,19 @@ export class TextCache<T> {
     return value === undefined ? undefined : this.set(text, value);
   }
 
+  delete(text: string): void {
+    if (this.#values.delete(text)) this.#chars -= text.length;
+  }
+
   set(text: string, value: T): T {
-    if (!this.#values.delete(text)) this.#chars += text.length;
+    this.delete(text);
+    this.#chars += text.length;
     this.#values.set(text, value);
     if (this.#chars <= this.charsMax) return value;
     // By halves, since finding a Map's first key steps over every deleted one.
     for (const oldest of this.#values.keys()) {
       if (this.#chars <= this.charsMax / 2 || this.#values.size === 1) break;
-      this.#values.delete(oldest);
-      this.#chars -= oldest.length;
+      this.delete(oldest);
     }
     return value;
   }

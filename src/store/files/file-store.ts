@@ -1,7 +1,6 @@
 // The store as a directory of YAML files, which other programs may share. See docs/storage.md.
 import { join, resolve } from "node:path";
 import { UUID } from "../../core/ids.ts";
-import { marksOf } from "../../core/marks.ts";
 import { must, Refusal } from "../../core/refusal.ts";
 import { isWithin } from "../../core/rows.ts";
 import type { Task } from "../../core/task.ts";
@@ -12,10 +11,11 @@ import { Finder } from "./finder.ts";
 import { type DamagedFile, pathOf, SHARED_DIRECTORY, type TaskFile } from "./folder.ts";
 import { documentsIn, taskFilesIn } from "./home-files.ts";
 import { Locks } from "./locks.ts";
-import { includesMark, MarkIndex, type TaskMark } from "./mark-index.ts";
+import { MarkIndex, type TaskMark } from "./mark-index.ts";
+import { MarkedTasks } from "./marked.ts";
 import { pacer } from "./pace.ts";
 import { rebuildIfNeeded } from "./rebuild.ts";
-import { RecordWriter } from "./records.ts";
+import { RecordWriter } from "./record-writer.ts";
 import type { RowIndex } from "./row-index.ts";
 import { watchQueue } from "./watch.ts";
 
@@ -51,6 +51,7 @@ export function openFileStore(options: FileStoreOptions): Store {
   const locks = new Locks(join(queue, ".locks"), lockWaitMs);
   const finder = new Finder(queue);
   const marks = new MarkIndex(queue);
+  const marked = new MarkedTasks(locks, finder, marks);
   const writer = new RecordWriter(queue, locks, finder, marks);
   const watches = new Set<() => void>();
   let rows: Promise<RowIndex> | undefined;
@@ -66,19 +67,8 @@ export function openFileStore(options: FileStoreOptions): Store {
     return marks.list(tags);
   }
 
-  /** The intact file of a task that does carry the mark. Under its lock, a mark that is stale is removed. */
-  async function carrierOf(mark: TaskMark, isLocked: boolean): Promise<TaskFile | undefined> {
-    const file = await finder.find(mark.uuid);
-    if (file && !file.task) return undefined;
-    if (file && includesMark(marksOf(file.task), mark)) return file;
-    if (!isLocked) return locks.holdIfFree(mark.uuid, () => carrierOf(mark, true));
-    if (file) marks.add(mark.uuid, marksOf(file.task));
-    marks.remove(mark.uuid, [mark]);
-    return undefined;
-  }
-
   async function offer(mark: TaskMark, change: Change): Promise<Task | undefined> {
-    const file = await carrierOf(mark, true);
+    const file = await marked.readLocked(mark);
     if (!file) return undefined;
     try {
       const changed = must(await change(file.task, Date.now()));
@@ -91,9 +81,9 @@ export function openFileStore(options: FileStoreOptions): Store {
 
   async function openRows(): Promise<RowIndex> {
     const { RowIndex } = await import("./row-index.ts");
-    const adopt = (task: Task, name: string) => {
+    const adopt = async (task: Task, name: string) => {
       finder.adopt(task.id, name);
-      marks.add(task.id, marksOf(task), false);
+      return marked.adopt(task);
     };
     return new RowIndex({ queue, snapshot: join(home, "index.snapshot"), log, adopt });
   }
@@ -141,8 +131,8 @@ export function openFileStore(options: FileStoreOptions): Store {
     marks: guarded((tag) => listMarks([tag])),
 
     async *marked(tag, wanted = () => true) {
-      for (const mark of await guarded(listMarks)([tag])) {
-        const file = wanted(mark.key) ? await guarded(carrierOf)(mark, false) : undefined;
+      for (const mark of await listMarks([tag]).catch(unavailable)) {
+        const file = wanted(mark.key) ? await marked.read(mark).catch(unavailable) : undefined;
         if (file) yield file.task;
       }
     },
@@ -155,7 +145,7 @@ export function openFileStore(options: FileStoreOptions): Store {
     withLock: (name, work) => locks.hold(`named-${encodeURIComponent(name)}`, work),
 
     watch(listener) {
-      const stop = watchQueue(queue, listener);
+      const stop = watchQueue(queue, listener, (task) => marked.adopt(task));
       watches.add(stop);
       return () => {
         if (watches.delete(stop)) stop();

@@ -34,6 +34,10 @@ export class MarkIndex {
     return marks.sort((a, b) => compare(a.key, b.key) || compare(a.uuid, b.uuid));
   }
 
+  hasAll(uuid: string, marks: Mark[]): boolean {
+    return marks.every((mark) => existsSync(this.#pathOf(uuid, mark)));
+  }
+
   /** Durable, unless it is one of many that end with `sync`. */
   add(uuid: string, marks: Mark[], isDurable = true): void {
     for (const mark of marks) {

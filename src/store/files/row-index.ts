@@ -28,8 +28,8 @@ export interface RowIndexOptions {
   queue: string;
   snapshot: string;
   log(message: string): void;
-  /** Called with each task that is read, since another program may have written it. */
-  adopt(task: Task, name: string): void;
+  /** Called with each task that is read, since another program may have written it. False: ask again. */
+  adopt(task: Task, name: string): Promise<boolean>;
 }
 
 export class RowIndex {
@@ -109,10 +109,11 @@ export class RowIndex {
 
   async #sweep(check: (batch: Place[]) => Promise<number>): Promise<void> {
     if (this.#isClosed) return;
+    const began = performance.now();
     const places = allPlaces(this.options.queue);
     const present = new Set(places.map((place) => this.#table.at(place)));
     const all = [...this.#table.entries().filter((entry) => !present.has(entry)), ...places];
-    let tookMs = 0;
+    let tookMs = performance.now() - began;
     for (let start = 0; start < all.length && !this.#isClosed; start += SWEEP_BATCH) {
       tookMs += await check(all.slice(start, start + SWEEP_BATCH));
     }
@@ -158,7 +159,8 @@ export class RowIndex {
     this.#table.put(entry);
     if (!task) return;
     this.#unsaved++;
-    if (this.#table.counts(entry)) ifPossible(() => adopt(task, name));
+    // A listing needs no more than the right to read, so a failure here only calls for another try.
+    if (this.#table.counts(entry) && !(await adopt(task, name).catch(() => false))) entry.stamp = "";
   }
 
   #save(): void {

@@ -1,7 +1,9 @@
 import { type FSWatcher, statSync, watch } from "node:fs";
+import type { Task } from "../../core/task.ts";
 import { ifPossible } from "./failure.ts";
-import { isTaskName } from "./folder.ts";
+import { isTaskName, readTaskFile } from "./folder.ts";
 import { JOURNAL, JournalReader } from "./journal.ts";
+import { pacer } from "./pace.ts";
 
 const POLL_MS = 250;
 /** Time for a writer to get from its file to the journal, which says whose file it was. */
@@ -16,8 +18,12 @@ export function watchDirectory(path: string, onName: (name: string) => void): FS
 export const changedAt = (directory: string): number | undefined =>
   ifPossible(() => statSync(directory, { throwIfNoEntry: false }))?.mtimeMs;
 
-/** Tells of our own writes from the journal, and of other programs' without a UUID. */
-export function watchQueue(queue: string, listener: (uuid?: string) => void): () => void {
+/** Tells of our own writes from the journal, and of other programs' once `adopt` has had them. */
+export function watchQueue(
+  queue: string,
+  listener: (uuid?: string) => void,
+  adopt: (task: Task) => Promise<unknown>,
+): () => void {
   const journal = new JournalReader(queue);
   const unexplained = new Set<string>();
   let lastChange = changedAt(queue);
@@ -34,10 +40,21 @@ export function watchQueue(queue: string, listener: (uuid?: string) => void): ()
     for (const uuid of new Set(entries?.map((entry) => entry.uuid) ?? [undefined])) tell(uuid);
   }
 
-  const settle = setTimeout(() => {
-    if (unexplained.size === 0) return;
+  async function adoptAll(names: string[]): Promise<void> {
+    const pace = pacer();
+    for (const name of names) {
+      const task = isStopped ? undefined : (await readTaskFile(queue, { location: "queue", name }))?.task;
+      if (task) await adopt(task);
+      await pace();
+    }
+  }
+
+  const settle = setTimeout(async () => {
+    const names = [...unexplained];
     unexplained.clear();
-    tell();
+    // A watch is a hint, and has nobody to report a failure to.
+    await adoptAll(names).catch(() => undefined);
+    if (names.length > 0) tell();
   }, SETTLE_MS).unref();
 
   const watcher = watchDirectory(queue, (name) => {
