@@ -109,7 +109,9 @@ export function reader(run: Run): Reader<z.infer<typeof events>> {
 
   function failureOf(event: z.infer<typeof result>): Failure {
     const detail = event.result || event.errors?.join("\n") || `Claude stopped: ${event.terminal_reason}.`;
-    if (event.startup_failure_reason === "resume_target_not_found") return sessionLost(run.session_id);
+    if (event.startup_failure_reason === "resume_target_not_found" || /--resume requires/.test(detail)) {
+      return sessionLost(run.session_id);
+    }
     if (event.api_error === "no_credential") return authFailure(detail, LOGIN);
     if (event.api_error === "usage_limit_reached") return usageLimit(detail, resetsAt);
     return apiFailure(event.api_error_status, detail, LOGIN, resetsAt);

@@ -27,7 +27,10 @@ const NO_ITEMS = /^no (?:new )?(?:art[ie]facts|files|unfinished items|open quest
 const QUALIFIED = /\b(?:but|except|however|although)\b|\?/i;
 
 /** What an agent is shown: the prompt, the brief, and the request for the block. */
-export const promptWithBrief = ({ prompt, brief }: RunRequest) => paragraphs(prompt, brief, REQUEST);
+export function promptWithBrief({ prompt, brief }: RunRequest): string {
+  // A CLI takes "/login is broken" for one of its own commands, does no work, and reports success.
+  return paragraphs(/^\s*\//.test(prompt) ? `Task: ${prompt}` : prompt, brief, REQUEST);
+}
 
 /** A completed result, with the lists from the closing block of `reply`, the answer to `input`. */
 export function completed(reply: string, input: string): Result {
