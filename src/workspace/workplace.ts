@@ -14,6 +14,8 @@ export interface Workplace {
   allow: string[];
   forbid: string[];
   worktree?: Worktree;
+  /** Real, absolute directories that are never the task's work, such as Taskyard's own home. */
+  ignore?: string[];
 }
 
 export interface Worktree {
@@ -31,3 +33,13 @@ export interface Shell {
   checks(commands: string[], cwd: string): Promise<CheckFact[]>;
   run(command: string, cwd: string, env: Record<string, string>): Promise<CheckFact>;
 }
+
+export type InRepository = Workplace & { repository: string };
+export type InWorktree = InRepository & { worktree: Worktree };
+
+export const inRepository = (place: Workplace): place is InRepository => place.repository !== undefined;
+export const inWorktree = (place: Workplace): place is InWorktree =>
+  inRepository(place) && place.worktree !== undefined;
+
+/** The root of the tree that the task works in. */
+export const rootOf = (place: InRepository): string => place.worktree?.path ?? place.repository;

@@ -1,0 +1,129 @@
+import type { CheckFact, Evidence, FileChange, Manifest, Neighbour } from "../core/evidence.ts";
+import { judge } from "../core/judge.ts";
+import { holds, outOfScope } from "../core/scope.ts";
+import { unfitChanges } from "./commit.ts";
+import { changesOf, fileChanges, fromCwd, patchOf, withScratch } from "./diff.ts";
+import { artifactName, fingerprint, MISSING } from "./fingerprint.ts";
+import { privateObjects } from "./git.ts";
+import { charge, enter, type Ledger, passOver, readLedger } from "./ledger.ts";
+import { markedFiles } from "./markers.ts";
+import { needsSetup, settleWorktree, setUp } from "./prepare.ts";
+import { objectsOf } from "./snapshot.ts";
+import { type InRepository, inRepository, inWorktree, type Shell, type Workplace } from "./workplace.ts";
+import { hasWorktree } from "./worktree.ts";
+
+interface Gathered {
+  evidence: Evidence;
+  manifest: Manifest;
+  diff: string;
+}
+
+async function closeRun(place: InRepository, ledger: Ledger, neighbours: Neighbour[]): Promise<void> {
+  if (inWorktree(place)) return settleWorktree(place, ledger);
+  await charge(place, ledger, neighbours);
+  enter(place, ledger, "rest");
+}
+
+/** After a run that did not complete, so that a later one hides nothing. */
+export async function recordChanges(place: Workplace, neighbours: Neighbour[]): Promise<void> {
+  if (!inRepository(place)) return;
+  const ledger = readLedger(place);
+  if (ledger.during === "run") await closeRun(place, ledger, neighbours);
+}
+
+const runChecks = async (place: Workplace, shell: Shell): Promise<CheckFact[]> =>
+  place.checks.length ? shell.checks(place.checks, place.cwd) : [];
+
+/** What the checks write is theirs, not the task's. */
+async function checkApart(place: InRepository, ledger: Ledger, shell: Shell): Promise<CheckFact[]> {
+  if (!place.checks.length) return [];
+  // A `verify` may come after a failed setup, or after the worktree was removed.
+  const failed = inWorktree(place) && needsSetup(place, ledger) && (await setUp(place, ledger, shell));
+  if (failed) return place.checks.map((command) => ({ command, status: "not_run", output: failed }));
+  enter(place, ledger, "checks");
+  try {
+    return await runChecks(place, shell);
+  } finally {
+    await passOver(place, ledger);
+    enter(place, ledger, "rest");
+  }
+}
+
+/** Comes after the checks, since they may rewrite a file. A worker may list what it deleted. */
+async function inspect(place: Workplace, claimed: string[], changed: FileChange[]) {
+  const paths = changed.map(({ path }) => path);
+  const found = await fingerprint(place.cwd, [...place.artifacts, ...claimed], paths, place.ignore);
+  const named = new Set(place.artifacts.map((path) => artifactName(place.cwd, path)));
+  const deleted = (path: string) =>
+    changed.some((file) => file.change === "deleted" && holds(path, file.path));
+  const artifacts = found.artifacts.filter(
+    ({ path, problem }) => problem !== MISSING || named.has(path) || !deleted(path),
+  );
+  return { artifacts, manifest: found.manifest };
+}
+
+async function gatherInRepository(
+  place: InRepository,
+  claimed: string[],
+  neighbours: Neighbour[],
+  shell: Shell,
+): Promise<Gathered> {
+  const ledger = readLedger(place);
+  await closeRun(place, ledger, neighbours);
+  const objects = objectsOf(place);
+  const changes = await changesOf(place, ledger, objects);
+  const changed = fileChanges(place, changes);
+  const out_of_scope = outOfScope(
+    changed.map(({ path }) => path),
+    place,
+  );
+  const conflicted = (await markedFiles(place, ledger, changes)).map((path) => fromCwd(place, path));
+  const uncommitted = ledger.branch ? unfitChanges(ledger).map(({ path }) => fromCwd(place, path)) : [];
+
+  // The diff reads stored objects only, so it is made while the checks run. Both end before either throws.
+  const both = [patchOf(place, ledger, changes, objects), checkApart(place, ledger, shell)] as const;
+  await Promise.allSettled(both);
+  const [diff, checks] = await Promise.all(both);
+
+  const { artifacts, manifest } = await inspect(place, claimed, changed);
+  const evidence: Evidence = {
+    ...judge({ artifacts, checks, out_of_scope, conflicted, uncommitted }),
+    artifacts,
+    checks,
+    changed,
+    out_of_scope,
+    ...(ledger.overlapped.length ? { overlapped: ledger.overlapped } : {}),
+    ...(ledger.branch ? { commit: ledger.branch.tip } : {}),
+  };
+  return { evidence, manifest, diff };
+}
+
+/** After a completed run, and for `verify`, where what was changed by hand counts as the task's. */
+export async function gather(
+  place: Workplace,
+  { claimed, neighbours }: { claimed: string[]; neighbours: Neighbour[] },
+  shell: Shell,
+): Promise<Gathered> {
+  if (inRepository(place)) return gatherInRepository(place, claimed, neighbours, shell);
+  const checks = await runChecks(place, shell);
+  const { artifacts, manifest } = await inspect(place, claimed, []);
+  return { evidence: { ...judge({ artifacts, checks }), artifacts, checks }, manifest, diff: "" };
+}
+
+/** What the task has changed so far. Writes only to a scratch folder, so it is safe beside a supervisor. */
+export async function currentDiff(
+  place: Workplace,
+  neighbours: Neighbour[] = [],
+): Promise<{ changed: FileChange[]; diff: string }> {
+  const ledger = readLedger(place);
+  if (!inRepository(place) || !ledger.seen) return { changed: [], diff: "" };
+  const open = inWorktree(place)
+    ? hasWorktree(place) && ["run", "rest"].includes(ledger.during)
+    : ledger.during === "run";
+  return withScratch(async (folder) => {
+    const objects = privateObjects(place.repository, folder, place.ledger);
+    if (open) await charge(place, ledger, neighbours, objects);
+    const changes = await changesOf(place, ledger, objects);
+    return { changed: fileChanges(place, changes), diff: await patchOf(place, ledger, changes, objects) };
+  });
+}

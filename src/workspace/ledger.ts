@@ -1,0 +1,88 @@
+// The account of what a task changed. Time is cut into stretches by snapshots, and the changes of
+// each stretch are put down either to the task or to someone else: setup, a check, a merge, the user.
+import { join, relative, resolve } from "node:path";
+import type { Neighbour } from "../core/evidence.ts";
+import { holds, matcher } from "../core/scope.ts";
+import { makeDirectory, readJson, writeDurably } from "../platform/durable.ts";
+import type { GitOptions } from "./git.ts";
+import { type Look, look, type Snapshot } from "./snapshot.ts";
+import { type Change, compose } from "./status.ts";
+import { type InRepository, rootOf, type Workplace } from "./workplace.ts";
+
+export interface Ledger {
+  /** What has been going on since `seen`. Saved beforehand, so that it outlives a crash. */
+  during: "run" | "checks" | "setup" | "rest";
+  seen?: Snapshot;
+  /** The task's changes; in a worktree, those that `branch.tip` does not hold. */
+  own: Change[];
+  overlapped: string[];
+  /** Files that a merge left in conflict. */
+  conflicts: string[];
+  branch?: Branch;
+}
+
+export interface Branch {
+  /** The last commit that we made or checked out. */
+  tip: string;
+  /** All that was merged in, without the task's work. It may exist only among the ledger's objects. */
+  baseline: string;
+  /** The setup that this worktree has been through. */
+  setup: string[];
+  /** Untracked files that setup made. They may hold secrets, so even edited they stay out of commits. */
+  prepared: string[];
+}
+
+const fileOf = (place: Workplace): string => join(place.ledger, "ledger.json");
+
+export const readLedger = (place: Workplace): Ledger =>
+  readJson<Ledger>(fileOf(place)) ?? { during: "rest", own: [], overlapped: [], conflicts: [] };
+
+/** Saves the ledger, and says what goes on from here. */
+export function enter(place: Workplace, ledger: Ledger, during: Ledger["during"]): void {
+  ledger.during = during;
+  makeDirectory(place.ledger);
+  writeDurably(fileOf(place), JSON.stringify(ledger));
+}
+
+export const isArtifact = (place: InRepository, path: string): boolean =>
+  place.artifacts.some((artifact) => holds(resolve(place.cwd, artifact), join(rootOf(place), path)));
+
+/** Ends a stretch that was not the task's. */
+export async function passOver(place: InRepository, ledger: Ledger): Promise<Change[]> {
+  const { snapshot, changes } = await look(place, ledger.seen);
+  ledger.seen = snapshot;
+  return changes;
+}
+
+function ownedByOthers(
+  place: InRepository,
+  ledger: Ledger,
+  neighbours: Neighbour[],
+): (change: Change) => boolean {
+  const scopes = neighbours.map(({ cwd, allow }) => ({ cwd, allows: matcher(allow) }));
+  return ({ path, from }) => {
+    // Checks that were killed left no closing snapshot. New files are then taken for their output.
+    if (ledger.during === "checks" && from === null && !isArtifact(place, path)) return true;
+    return scopes.some(({ cwd, allows }) => allows(relative(cwd, join(rootOf(place), path))));
+  };
+}
+
+/** Ends a stretch that was the task's. */
+export async function charge(
+  place: InRepository,
+  ledger: Ledger,
+  neighbours: Neighbour[],
+  objects?: GitOptions,
+): Promise<Look> {
+  const beside = place.worktree ? [] : neighbours;
+  const others = ownedByOthers(place, ledger, beside);
+  const now = await look(place, ledger.seen, objects);
+  const changes = now.changes.filter((change) => !others(change));
+  const unmerged = changes.filter(({ path }) => now.status.dirty.get(path)?.unmerged).map(({ path }) => path);
+  const unscoped = beside.filter(({ allow }) => !allow.length).map(({ id }) => id);
+  ledger.seen = now.snapshot;
+  ledger.own = compose(ledger.own, changes);
+  ledger.conflicts = [...new Set([...ledger.conflicts, ...unmerged])];
+  ledger.overlapped = [...new Set([...ledger.overlapped, ...unscoped])];
+  return now;
+}

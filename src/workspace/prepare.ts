@@ -1,0 +1,118 @@
+import { mkdirSync } from "node:fs";
+import { messageOf } from "../core/refusal.ts";
+import { branchOf, commitWork, extendBaseline } from "./commit.ts";
+import { fromCwd } from "./diff.ts";
+import { git } from "./git.ts";
+import { mergeCommits } from "./history.ts";
+import { charge, enter, type Ledger, passOver, readLedger } from "./ledger.ts";
+import { markedFiles } from "./markers.ts";
+import {
+  type InRepository,
+  type InWorktree,
+  inRepository,
+  inWorktree,
+  type Shell,
+  type Workplace,
+} from "./workplace.ts";
+import { baseTipOf, ensureWorktree, runSetup, withOutput } from "./worktree.ts";
+
+/** Merges in the base and the dependencies. Returns the files in conflict. */
+async function bringIn(place: InWorktree, ledger: Ledger, onConflict: "skip" | "mark"): Promise<string[]> {
+  const { path, base, bring, branch: name } = place.worktree;
+  const branch = branchOf(place, ledger);
+  const conflicts: string[] = [];
+  let tip = branch.tip;
+  for (const commit of [await baseTipOf(place), ...bring]) {
+    const what = bring.includes(commit) ? "a dependency" : base;
+    const merged = await mergeCommits(path, tip, commit, `Merge ${what} into ${name}`);
+    if (merged.conflicts.length && onConflict === "skip") continue;
+    conflicts.push(...merged.conflicts);
+    tip = merged.commit;
+    await extendBaseline(place, branch, commit);
+  }
+  if (tip === branch.tip) return conflicts;
+
+  // Saved before any marker is written, so that none is forgotten in a crash.
+  const saved = readLedger(place);
+  ledger.conflicts = [...new Set([...ledger.conflicts, ...conflicts])];
+  enter(place, { ...saved, conflicts: ledger.conflicts }, saved.during);
+  // The work is committed, so all that this can overwrite was written by setup or a check.
+  await git(path, ["read-tree", "--reset", "-u", "--no-recurse-submodules", branch.tip, tip]);
+  await git(path, ["update-ref", "-m", "taskyard: merge in", `refs/heads/${name}`, tip]);
+  branch.tip = tip;
+  const arrived = new Set((await passOver(place, ledger)).map((change) => change.path));
+  branch.prepared = branch.prepared.filter((file) => !arrived.has(file));
+  ledger.own = ledger.own.filter((change) => !arrived.has(change.path));
+  enter(place, ledger, "rest");
+  return conflicts;
+}
+
+/** Ends a stretch that was setup's. */
+async function closeSetup(place: InWorktree, ledger: Ledger): Promise<void> {
+  const branch = branchOf(place, ledger);
+  const made = (await passOver(place, ledger)).filter(({ from }) => !from).map(({ path }) => path);
+  branch.prepared = [...new Set([...branch.prepared, ...made])];
+  enter(place, ledger, "rest");
+}
+
+/** Makes the worktree if need be, and commits what has been done in it since the last look. */
+export async function settleWorktree(place: InWorktree, ledger: Ledger): Promise<void> {
+  await ensureWorktree(place, ledger);
+  if (ledger.during === "setup") await closeSetup(place, ledger);
+  await commitWork(place, ledger);
+  mkdirSync(place.cwd, { recursive: true });
+  enter(place, ledger, "rest");
+}
+
+export const needsSetup = (place: InWorktree, ledger: Ledger): boolean =>
+  JSON.stringify(branchOf(place, ledger).setup) !== JSON.stringify(place.worktree.setup);
+
+/** Returns why it failed, if it did. */
+export async function setUp(place: InWorktree, ledger: Ledger, shell: Shell): Promise<string | undefined> {
+  enter(place, ledger, "setup");
+  try {
+    const failed = await runSetup(place, place.cwd, shell);
+    if (failed) return `Setup ${withOutput(failed)}`;
+    branchOf(place, ledger).setup = place.worktree.setup;
+    return undefined;
+  } finally {
+    await closeSetup(place, ledger);
+  }
+}
+
+type Prepared = { conflicts: string[] } | { failed: string };
+
+async function prepareWorktree(place: InWorktree, ledger: Ledger, shell: Shell): Promise<Prepared> {
+  await settleWorktree(place, ledger);
+  if (needsSetup(place, ledger)) {
+    // Setup should see a dependency's new lock file, but would choke on markers that only a worker can resolve.
+    await bringIn(place, ledger, "skip");
+    const failed = await setUp(place, ledger, shell);
+    if (failed) return { failed };
+  }
+  const conflicts = new Set([
+    ...(await bringIn(place, ledger, "mark")),
+    ...(await markedFiles(place, ledger, [])),
+  ]);
+  mkdirSync(place.cwd, { recursive: true });
+  enter(place, ledger, "run");
+  return { conflicts: [...conflicts].map((path) => fromCwd(place, path)) };
+}
+
+async function prepareShared(place: InRepository, ledger: Ledger): Promise<Prepared> {
+  // A run that was never closed lost its supervisor, and what it changed still counts.
+  await (ledger.during === "run" ? charge(place, ledger, []) : passOver(place, ledger));
+  enter(place, ledger, "run");
+  return { conflicts: [] };
+}
+
+/** Before each run. `conflicts` are the files that the worker must resolve. */
+export async function prepare(place: Workplace, shell: Shell): Promise<Prepared> {
+  if (!inRepository(place)) return { conflicts: [] };
+  try {
+    const ledger = readLedger(place);
+    return await (inWorktree(place) ? prepareWorktree(place, ledger, shell) : prepareShared(place, ledger));
+  } catch (error) {
+    return { failed: messageOf(error) };
+  }
+}

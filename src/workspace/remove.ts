@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { listed } from "../core/judge.ts";
+import { messageOf } from "../core/refusal.ts";
+import { withScratch } from "./diff.ts";
+import { git, gitDirectories, privateObjects, tipOf } from "./git.ts";
+import { readLedger } from "./ledger.ts";
+import { isMergedInto } from "./merge.ts";
+import { isCheckout } from "./repository.ts";
+import { look } from "./snapshot.ts";
+import { compareCommits, compose } from "./status.ts";
+import { type InWorktree, inWorktree, type Workplace } from "./workplace.ts";
+import { dropTree, hasWorktree, whileUnsound } from "./worktree.ts";
+
+async function whyKeep(place: InWorktree, requireMerged: boolean): Promise<string | undefined> {
+  const { path, branch, base } = place.worktree;
+  const ledger = readLedger(place);
+  if (!ledger.branch) return "Taskyard has no record of what is in it";
+  if (existsSync(join(gitDirectories(path).own, "locked"))) return "it is locked by `git worktree lock`";
+  const { changes, status } = await withScratch((folder) =>
+    look(place, ledger.seen, privateObjects(place.repository, folder, place.ledger)),
+  );
+  const since = compose(ledger.own, ledger.during === "setup" ? [] : changes);
+  // Deleting what setup or a check wrote is no work either.
+  const work = since.filter((change) => status.dirty.has(change.path)).map((change) => change.path);
+  if (work.length) return `it has uncommitted work: ${listed(work)}`;
+
+  // A submodule's commits live in this worktree's git directory, and would go with it.
+  const committed = await compareCommits(
+    path,
+    ledger.branch.baseline,
+    status.head,
+    privateObjects(place.repository, place.ledger),
+  );
+  const nested = committed.map((change) => change.path).filter((file) => isCheckout(join(path, file)));
+  if (nested.length) return `it may hold the only copy of commits in ${listed(nested)}`;
+
+  if (await git(path, ["rev-list", "--max-count=1", "HEAD", "--not", "--branches", "--"])) {
+    return "it has commits that no branch holds";
+  }
+  const tip = await tipOf(path, branch);
+  if (requireMerged && tip && !(await isMergedInto(path, tip, base)))
+    return `${branch} has commits that ${base} lacks`;
+  return undefined;
+}
+
+/** Keeps the branch. A worktree that is already gone counts as removed. */
+export async function removeWorktree(
+  place: Workplace,
+  { dryRun, requireMerged }: { dryRun: boolean; requireMerged: boolean },
+): Promise<{ removed: true } | { removed: false; why: string }> {
+  if (!inWorktree(place)) return { removed: false, why: "the task has no worktree" };
+  try {
+    const why = hasWorktree(place) && (await whyKeep(place, requireMerged));
+    if (why) return { removed: false, why };
+    if (!dryRun) await whileUnsound(place, () => dropTree(place.repository, place.worktree.path));
+    return { removed: true };
+  } catch (error) {
+    return { removed: false, why: messageOf(error) };
+  }
+}

@@ -1,0 +1,78 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Refusal } from "../core/refusal.ts";
+import { ifPresent } from "../platform/durable.ts";
+import { askGit, git, tipOf, tryGit } from "./git.ts";
+
+/** A linked worktree or a submodule has a `.git` file; an empty `.git` folder is no repository. */
+export function isCheckout(directory: string): boolean {
+  const dotGit = join(directory, ".git");
+  return existsSync(join(dotGit, "HEAD")) || (existsSync(dotGit) && statSync(dotGit).isFile());
+}
+
+/** The real root of the checkout that holds `cwd`. */
+export function findRepository(cwd: string): string | undefined {
+  let directory = ifPresent(() => realpathSync(cwd));
+  while (directory && !isCheckout(directory)) {
+    directory = directory === dirname(directory) ? undefined : dirname(directory);
+  }
+  return directory;
+}
+
+const invalid = (message: string) => new Refusal("invalid_input", message);
+
+const isBranchName = async (repository: string, name: string): Promise<boolean> =>
+  !/^-|\0/.test(name) && (await askGit(repository, ["check-ref-format", `refs/heads/${name}`])) !== undefined;
+
+async function currentBranch(repository: string): Promise<string> {
+  const { code, output, failure } = await tryGit(repository, ["symbolic-ref", "--quiet", "HEAD"]);
+  if (code === 0) return output.trim().replace(/^refs\/heads\//, "");
+  throw invalid(
+    code === 1
+      ? `HEAD is detached in ${repository}, so there is no branch to merge into. Give \`base\`, or check out a branch.`
+      : failure,
+  );
+}
+
+async function requireBranch(repository: string, name: string): Promise<void> {
+  if (!(await isBranchName(repository, name))) {
+    throw invalid(`\`base\` must be the name of a local branch, and ${JSON.stringify(name)} cannot be one.`);
+  }
+  if (await tipOf(repository, name)) return;
+  throw invalid(
+    (await git(repository, ["rev-list", "--max-count=1", "--all"]))
+      ? `${repository} has no local branch ${name} with a commit. Give one that \`git branch\` lists as \`base\`.`
+      : `${repository} has no commit yet, and a worktree starts from one. Commit first, or leave out \`isolation\`.`,
+  );
+}
+
+/** Git keeps branches as files, so `taskyard` and `taskyard/x` cannot both exist. */
+async function requireFree(repository: string, branch: string): Promise<void> {
+  if (!(await isBranchName(repository, branch))) {
+    throw invalid(
+      `${branch} is not a valid branch name. Choose an id with no \`..\` that ends in neither \`.\` nor \`.lock\`.`,
+    );
+  }
+  const family = `refs/heads/${branch.split("/")[0]}`;
+  const names = (await git(repository, ["for-each-ref", "--format=%(refname:lstrip=2)", family])).split("\n");
+  const taken = names.find((name) => `${name}/`.startsWith(`${branch}/`) || branch.startsWith(`${name}/`));
+  if (!taken) return;
+  throw new Refusal(
+    "conflict",
+    taken === branch
+      ? `The branch ${branch} already exists in ${repository}. Choose another id, or delete that branch.`
+      : `Git cannot make the branch ${branch} beside the branch ${taken} in ${repository}. Rename that one.`,
+  );
+}
+
+/** The branch that a new task's worktree starts from and merges into. */
+export async function resolveBase(
+  repository: string,
+  base: string | undefined,
+  branch: string,
+): Promise<string> {
+  const name = base ?? (await currentBranch(repository));
+  await requireBranch(repository, name);
+  await requireFree(repository, branch);
+  return name;
+}

@@ -1,0 +1,81 @@
+// A snapshot is HEAD plus the few files that have been seen to differ from it. So it costs one
+// `git status` however large the tree is, and needs no index of its own.
+import { join, relative } from "node:path";
+import { holds } from "../core/scope.ts";
+import { type GitOptions, privateObjects } from "./git.ts";
+import { type Probe, probe, type Sighting, stampOf, statOf, store } from "./probe.ts";
+import { type Change, compareCommits, readStatus, type Status } from "./status.ts";
+import { type InRepository, rootOf } from "./workplace.ts";
+
+const ATTEMPTS_MAX = 3;
+
+export interface Snapshot {
+  head?: string;
+  files: Sighting[];
+}
+
+export interface Look {
+  snapshot: Snapshot;
+  /** Since the snapshot before; none without one. */
+  changes: Change[];
+  status: Status;
+}
+
+export const objectsOf = (place: InRepository): GitOptions => privateObjects(place.repository, place.ledger);
+
+/** A worktree lies inside Taskyard's home, which hides nothing of it. */
+export function ignoredBy(place: InRepository): (path: string) => boolean {
+  const root = rootOf(place);
+  const folders = [place.ledger, ...(place.ignore ?? [])]
+    .filter((folder) => folder !== root && holds(root, folder))
+    .map((folder) => relative(root, folder));
+  return (path) => folders.some((folder) => holds(folder, path));
+}
+
+async function lookOnce(
+  place: InRepository,
+  before: Snapshot | undefined,
+  objects: GitOptions,
+): Promise<Look> {
+  const root = rootOf(place);
+  const status = await readStatus(root);
+  const commits = before ? await compareCommits(root, before.head, status.head) : [];
+  const moved = new Map(commits.map((change) => [change.path, change]));
+  const known = new Map(before?.files.map((file) => [file.path, file]));
+  const ignored = ignoredBy(place);
+
+  const probes: Probe[] = [];
+  for (const path of new Set([...known.keys(), ...moved.keys(), ...status.dirty.keys()])) {
+    if (ignored(path)) continue;
+    const [last, move, dirty] = [known.get(path), moved.get(path), status.dirty.get(path)];
+    const committed = dirty ? dirty.committed : move ? move.to : (last?.committed ?? null);
+    if (last?.stamp && last.stamp === stampOf(statOf(join(root, path)))) probes.push({ ...last, committed });
+    else if (!dirty && committed) probes.push({ path, committed, entry: committed });
+    // A file that git has stopped listing may be gone, or merely ignored by now.
+    else if (dirty || last?.entry) probes.push(await probe(root, path, committed, dirty?.mode));
+    else probes.push({ path, committed, entry: null });
+  }
+
+  const files = await store(root, probes, objects);
+  const changes = files.flatMap(({ path, entry, committed }) => {
+    const [last, move] = [known.get(path), moved.get(path)];
+    const from = last ? last.entry : move ? move.from : committed;
+    return before && from !== entry ? [{ path, from, to: entry }] : [];
+  });
+  return { snapshot: { head: status.head, files }, changes, status };
+}
+
+/** Tries again, since a live run or a neighbour may delete a file while git reads it. */
+export async function look(
+  place: InRepository,
+  before: Snapshot | undefined,
+  objects = objectsOf(place),
+): Promise<Look> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await lookOnce(place, before, objects);
+    } catch (error) {
+      if (attempt === ATTEMPTS_MAX) throw error;
+    }
+  }
+}

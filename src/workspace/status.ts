@@ -1,0 +1,92 @@
+// What git knows of a tree, read without writing anything.
+import { fields, type GitOptions, git } from "./git.ts";
+
+/** What a path holds, as git's `<mode> <object id>`; null for nothing. */
+export type Entry = string | null;
+
+/** Paths here are relative to the root of the checkout. */
+export interface Change {
+  path: string;
+  from: Entry;
+  to: Entry;
+}
+
+export interface DirtyFile {
+  committed: Entry;
+  /** Only where the file on disk is as it was staged. */
+  staged?: Entry;
+  /** Git's mode for the file on disk. Absent for an untracked one. */
+  mode?: string;
+  unmerged?: boolean;
+}
+
+export interface Status {
+  /** Absent before the first commit. */
+  head?: string;
+  branch?: string;
+  dirty: Map<string, DirtyFile>;
+}
+
+export const NO_FILE = "000000";
+export const GITLINK = "160000";
+
+const entryOf = (mode?: string, id?: string): Entry => (mode === NO_FILE ? null : `${mode} ${id}`);
+
+export async function readStatus(root: string): Promise<Status> {
+  const options = [
+    "--branch",
+    "--no-ahead-behind",
+    "--no-renames",
+    "--untracked-files=all",
+    "--ignore-submodules=none",
+  ];
+  const status: Status = { dirty: new Map() };
+  for (const line of fields(await git(root, ["status", "--porcelain=v2", "-z", ...options]))) {
+    const words = line.split(" ");
+    const from = (index: number) => words.slice(index).join(" ");
+    if (line.startsWith("# branch.oid ") && words[2] !== "(initial)") status.head = from(2);
+    else if (line.startsWith("# branch.head ")) status.branch = from(2);
+    else if (words[0] === "1") {
+      const staged = words[1]?.endsWith(".") ? entryOf(words[4], words[7]) : undefined;
+      status.dirty.set(from(8), { committed: entryOf(words[3], words[6]), staged, mode: words[5] });
+    } else if (words[0] === "u") {
+      status.dirty.set(from(10), { committed: entryOf(words[4], words[8]), mode: words[6], unmerged: true });
+    } else if (words[0] === "?") {
+      // After `git rm --cached`, a file is listed twice: as deleted, and then as untracked.
+      const path = from(1).replace(/\/$/, "");
+      status.dirty.set(path, { committed: status.dirty.get(path)?.committed ?? null });
+    }
+  }
+  return status;
+}
+
+/** An absent commit stands for the empty tree. */
+export async function compareCommits(
+  root: string,
+  older?: string,
+  newer?: string,
+  options?: GitOptions,
+): Promise<Change[]> {
+  if (older === newer) return [];
+  const empty = () => git(root, ["hash-object", "-t", "tree", "--stdin"], { input: "" });
+  const trees = [older ?? (await empty()), newer ?? (await empty())];
+  const output = await git(
+    root,
+    ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", ...trees, "--"],
+    options,
+  );
+  return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
+    ([, oldMode, newMode, oldId, newId, path = ""]) => ({
+      path,
+      from: entryOf(oldMode, oldId),
+      to: entryOf(newMode, newId),
+    }),
+  );
+}
+
+/** The sum of two series of changes, in which a revert cancels out. */
+export function compose(earlier: Change[], later: Change[]): Change[] {
+  const sum = new Map(earlier.map((change) => [change.path, change]));
+  for (const change of later) sum.set(change.path, { ...(sum.get(change.path) ?? change), to: change.to });
+  return [...sum.values()].filter(({ from, to }) => from !== to);
+}

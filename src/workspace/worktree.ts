@@ -1,0 +1,106 @@
+// Making and removing linked worktrees: a task's own, and the one in which a merge is tried.
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { CheckFact } from "../core/evidence.ts";
+import { endingOf } from "../core/judge.ts";
+import { waitForLock } from "../platform/lock.ts";
+import { git, gitDirectories, tipOf, tryGit } from "./git.ts";
+import { enter, type Ledger, passOver } from "./ledger.ts";
+import type { InWorktree, Shell } from "./workplace.ts";
+
+const LOCK_WAIT_MS_MAX = 24 * 3600_000;
+const OUTPUT_TAIL_LENGTH = 1500;
+
+/** Inside the git directory, so that processes with different homes find it too. */
+export function sharedFile(repository: string, name: string): string {
+  const folder = join(gitDirectories(repository).common, "taskyard");
+  mkdirSync(folder, { recursive: true });
+  return join(folder, name);
+}
+
+export async function inTurn<T>(repository: string, name: string, act: () => Promise<T>): Promise<T> {
+  const file = sharedFile(repository, `${name}.lock`);
+  const lock = await waitForLock(file, AbortSignal.timeout(LOCK_WAIT_MS_MAX));
+  if (!lock) throw new Error(`Another process has held ${file} for a day. End it, and try again.`);
+  try {
+    return await act();
+  } finally {
+    lock.release();
+  }
+}
+
+/** In turn, because git trips over a worktree that another git has only half registered. */
+export const gitWorktree = (repository: string, ...args: string[]): Promise<string> =>
+  inTurn(repository, "worktrees", () => git(repository, ["worktree", ...args]));
+
+/** Never `git worktree prune`, which would also forget the user's worktrees on a disk that is unplugged. */
+export async function dropTree(repository: string, path: string): Promise<void> {
+  rmSync(path, { recursive: true, force: true });
+  // Fails where git has no such worktree, which is as good.
+  await inTurn(repository, "worktrees", () =>
+    tryGit(repository, ["worktree", "remove", "--force", "--force", path]),
+  );
+}
+
+/** Replaces whatever is at `path`. `what` are the last arguments of `git worktree add`. */
+export async function addTree(repository: string, path: string, ...what: string[]): Promise<void> {
+  await dropTree(repository, path);
+  await gitWorktree(repository, "add", "--quiet", "--no-checkout", path, ...what);
+  await git(path, ["read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"]);
+}
+
+export async function baseTipOf({ repository, worktree: { base } }: InWorktree): Promise<string> {
+  const tip = await tipOf(repository, base);
+  if (!tip) throw new Error(`The base branch ${base} no longer exists in ${repository}. Create it again.`);
+  return tip;
+}
+
+/** There while a task's worktree is half made or half removed, and so holds no work. */
+const unsoundMark = (place: InWorktree): string => join(place.ledger, "unsound");
+
+export const hasWorktree = (place: InWorktree): boolean =>
+  existsSync(place.worktree.path) && !existsSync(unsoundMark(place));
+
+export async function whileUnsound(place: InWorktree, act: () => Promise<void>): Promise<void> {
+  mkdirSync(place.ledger, { recursive: true, mode: 0o700 });
+  writeFileSync(unsoundMark(place), "");
+  await act();
+  rmSync(unsoundMark(place));
+}
+
+/** Makes the task's worktree where it is missing: from its branch if that was kept, else from the base. */
+export async function ensureWorktree(place: InWorktree, ledger: Ledger): Promise<void> {
+  const { repository, worktree } = place;
+  if (hasWorktree(place)) {
+    if (ledger.branch) return;
+    throw new Error(
+      `${worktree.path} exists, but Taskyard has no record of it. Move it away, and try again.`,
+    );
+  }
+  await whileUnsound(place, async () => {
+    const kept = await tipOf(repository, worktree.branch);
+    const tip = kept ?? ledger.branch?.tip ?? (await baseTipOf(place));
+    await addTree(repository, worktree.path, ...(kept ? [worktree.branch] : ["-b", worktree.branch, tip]));
+    const baseline =
+      ledger.branch?.baseline ?? (await git(repository, ["merge-base", tip, await baseTipOf(place)]));
+    ledger.branch = { tip, baseline, setup: [], prepared: [] };
+    ledger.own = [];
+    ledger.seen = undefined;
+    await passOver(place, ledger);
+    enter(place, ledger, "rest");
+  });
+}
+
+/** Stops at the first command that does not pass, and returns it. */
+export async function runSetup(place: InWorktree, cwd: string, shell: Shell): Promise<CheckFact | undefined> {
+  // The task's directory may be one that no commit holds yet.
+  mkdirSync(cwd, { recursive: true });
+  for (const command of place.worktree.setup) {
+    const fact = await shell.run(command, cwd, { TASKYARD_SOURCE: place.repository });
+    if (fact.status !== "passed") return fact;
+  }
+  return undefined;
+}
+
+export const withOutput = (fact: CheckFact): string =>
+  `${endingOf(fact)}.\n${fact.output.slice(-OUTPUT_TAIL_LENGTH)}`.trimEnd();
