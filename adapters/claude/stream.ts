@@ -23,6 +23,7 @@ const system = z.object({
 const assistant = z.object({
   type: z.literal("assistant"),
   error: text,
+  parent_tool_use_id: text,
   message: z.object({
     id: z.string(),
     usage: messageUsage.optional().catch(undefined),
@@ -82,9 +83,9 @@ export function reader(run: Run): Reader<z.infer<typeof events>> {
     }
   }
 
-  function onAssistant({ message, error }: z.infer<typeof assistant>) {
+  function onAssistant({ message, error, parent_tool_use_id }: z.infer<typeof assistant>) {
     if (error) return; // The result repeats it.
-    ending = undefined; // Background work can start another turn after a result.
+    if (!parent_tool_use_id) ending = undefined; // Background work can start another turn after a result.
     for (const block of message.content) {
       if (block.type === "text") report.progress("message", block.text ?? "");
       if (block.type !== "tool_use") continue;

@@ -2,9 +2,13 @@ import * as z from "zod";
 import type { Reader, Run } from "../shared/agent-cli.ts";
 import { authFailure, sessionLost, usageLimit } from "../shared/failures.ts";
 import { Failure, report } from "../shared/protocol.ts";
+import { silentWait } from "../shared/silent-wait.ts";
 import { describeCall } from "../shared/tool-call.ts";
 import { sinceLastRun } from "../shared/usage.ts";
 import { resetTime } from "./reset-time.ts";
+
+/** Long, because nothing shows while the model thinks after a retry that succeeded. */
+const SILENT_WAIT_MS_MAX = 600_000;
 
 const text = z.string().nullish();
 
@@ -48,6 +52,7 @@ function failureOf(message: string): Failure {
 }
 
 export function reader(run: Run): Reader<z.infer<typeof events>> {
+  const wait = silentWait(run, SILENT_WAIT_MS_MAX);
   let thread: string | undefined;
   let reply = "";
   let ending: string | Failure | undefined;
@@ -71,6 +76,7 @@ export function reader(run: Run): Reader<z.infer<typeof events>> {
 
   return {
     event(event) {
+      wait.end();
       switch (event.type) {
         case "thread.started":
           thread = event.thread_id;
@@ -80,6 +86,7 @@ export function reader(run: Run): Reader<z.infer<typeof events>> {
         case "item.completed":
           return onCompleted(event.item);
         case "error": // A retry. Only turn.failed is fatal.
+          if (failureOf(event.message).reason === "usage_limit") wait.begin(event.message);
           return report.progress("message", event.message);
         case "turn.completed":
           ending = reply;

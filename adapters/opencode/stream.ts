@@ -1,14 +1,16 @@
 import * as z from "zod";
 import type { Reader, Run } from "../shared/agent-cli.ts";
-import { apiFailure, sessionLost, usageLimit } from "../shared/failures.ts";
+import { apiFailure, sessionLost } from "../shared/failures.ts";
 import { Failure, report } from "../shared/protocol.ts";
+import { silentWait } from "../shared/silent-wait.ts";
 import { describeCall } from "../shared/tool-call.ts";
 import { addUsage, NO_USAGE } from "../shared/usage.ts";
 
 const LOGIN = '"opencode auth login"';
-/** OpenCode sits out any Retry-After in silence, even one of hours. Its own pauses are shorter than this. */
+/** A step is announced as soon as the model starts to answer. */
 const SILENT_WAIT_MS_MAX = 60_000;
 const FAILED_REQUEST = /"stream error".* session\.id=(\S+) small=false .*mode=(\w+) error\S*="(.*)"/;
+const LOGGED_ERROR = / error="([^"\\]+)/;
 const LIMIT_WORDS = /limit|quota|too many requests|429/i;
 
 const text = z.string().nullish();
@@ -40,14 +42,14 @@ const error = z.object({
 });
 
 const words = z.object({ text: z.string(), metadata: z.looseObject({}).nullish() });
-const line = z.object({ sessionID: z.string() });
+const inSession = z.object({ sessionID: z.string() });
 
 export const events = z.discriminatedUnion("type", [
-  line.extend({ type: z.literal("step_start") }),
-  line.extend({ type: z.literal("text"), part: words }),
-  line.extend({ type: z.literal("tool_use"), part: tool }),
-  line.extend({ type: z.literal("step_finish"), part: step }),
-  line.extend({ type: z.literal("error"), error }),
+  inSession.extend({ type: z.literal("step_start") }),
+  inSession.extend({ type: z.literal("text"), part: words }),
+  inSession.extend({ type: z.literal("tool_use"), part: tool }),
+  inSession.extend({ type: z.literal("step_finish"), part: step }),
+  inSession.extend({ type: z.literal("error"), error }),
 ]);
 
 function reportTool({ tool: name, state }: z.infer<typeof tool>) {
@@ -79,10 +81,11 @@ export function reader(run: Run): Reader<z.infer<typeof events>> {
   if (run.session_id && began && began !== run.cwd) throw sessionLost(run.session_id);
 
   let session: string | undefined;
+  let logged: string | undefined;
   let totals = NO_USAGE;
   let reply = "";
   let ending: string | Failure | undefined;
-  let silence: NodeJS.Timeout | undefined;
+  const wait = silentWait(run, SILENT_WAIT_MS_MAX);
 
   function onSession(id: string) {
     if (!session) run.inSession(id, { cwd: run.cwd });
@@ -112,7 +115,7 @@ export function reader(run: Run): Reader<z.infer<typeof events>> {
 
   return {
     event(event) {
-      clearTimeout(silence);
+      wait.end();
       onSession(event.sessionID);
       if (event.type === "text") onText(event.part);
       else if (event.type === "tool_use") reportTool(event.part);
@@ -120,18 +123,22 @@ export function reader(run: Run): Reader<z.infer<typeof events>> {
       else if (event.type === "error") ending = failureOf(event.error);
       else [reply, ending] = ["", undefined];
     },
-    stderr(logged) {
-      const [, id, mode, message] = FAILED_REQUEST.exec(logged) ?? [];
+    stderr(line) {
+      logged ??= LOGGED_ERROR.exec(line)?.[1];
+      const [, id, mode, message] = FAILED_REQUEST.exec(line) ?? [];
       if (!id || !message) return;
       report.progress("message", `The model request failed: ${message}`);
       // A subagent has a session of its own, and its recovery does not show in the stream.
       if (mode !== "primary") return;
       onSession(id);
-      clearTimeout(silence);
-      if (LIMIT_WORDS.test(message))
-        silence = setTimeout(() => run.giveUp(usageLimit(message)), SILENT_WAIT_MS_MAX);
+      if (LIMIT_WORDS.test(message)) wait.begin(message);
+      else wait.end();
     },
-    end: ({ stderr }) =>
-      !session && /Session not found/.test(stderr) ? sessionLost(run.session_id) : ending,
+    end({ stderr }) {
+      if (!session && /Session not found/.test(stderr)) return sessionLost(run.session_id);
+      // For some causes, such as an unknown model, the event says only to look in the log.
+      const seeLog = ending instanceof Failure && /Check server logs/.test(ending.message);
+      return seeLog ? new Failure("agent_error", `OpenCode failed: ${logged ?? stderr}`) : ending;
+    },
   };
 }

@@ -21,10 +21,18 @@ const HEADING =
   /^[\s#>*_`+-]*(art[ie]facts?|unfinished(?: items| work)?)[\s*_`]*(?::[*_`]*(?=\s|$)|:|$)(.*)/i;
 const BULLET = /^[\s>]*(?:[-*+•]|\d+[.)])\s+(?:\[ \]\s+)?/;
 const FENCE = /^\s*(?:```|~~~|---|\*\*\*)[\w-]*\s*$/;
-const NOTHING =
-  /^(?:(?:none|nothing|n\/a)(?:[.!]|\s+\(.*|\s*[.,;:—–]\s.*|\s+-\s.*|—.*)?|no\.?|[-—–]?|<.*>)$/i;
-const NO_ITEMS = /^no (?:new )?(?:art[ie]facts|files|unfinished items|open questions)(?: \w+){0,2}\.?$/i;
-const QUALIFIED = /\b(?:but|except|however|although)\b|\?/i;
+const PLACEHOLDER = /^<.*>$/;
+/** "None", alone or before a remark. */
+const NONE = /^(?:none|nothing|n\/a)(?:[.!]?$|\s+[(-]|\s*[.,;:]\s|\s*[—–])/i;
+const NONE_IN_OTHER_WORDS =
+  /^(?:[-—–]?|no|no (?:new )?(?:art[ie]facts|files|unfinished items|open questions)(?: \w+){0,2})\.?$/i;
+/** "None, but the tests did not run" is an unfinished item. */
+const RESERVATION = /\b(?:but|except|however|although|not|cannot)\b|\?/i;
+
+/** A path in backticks, in quotes, or as the target of a link. */
+const MARKED_PATH = /^[*_]*(?:`([^`]+)`|"([^"]+)"|\[[^\]]*\]\(<?([^)>]+?)(?::\d+)?>?\))[*_]*/;
+/** Where a remark starts after a bare path: a dash, a colon, a comma, or brackets at the end. */
+const REMARK = /\s[-—–]\s|[:,]\s|\s\(.*\)\.?$/;
 
 /** What an agent is shown: the prompt, the brief, and the request for the block. */
 export function promptWithBrief({ prompt, brief }: RunRequest): string {
@@ -39,7 +47,10 @@ export function completed(reply: string, input: string): Result {
     status: "completed",
     text: reply,
     artifacts: [...new Set(artifacts.flatMap(pathsIn))].slice(0, ITEMS_MAX),
-    unfinished: unfinished.slice(0, ITEMS_MAX).map((item) => clip(item, LINE_CHARS_MAX)),
+    unfinished: unfinished
+      .filter(isUnfinished)
+      .slice(0, ITEMS_MAX)
+      .map((item) => clip(item, LINE_CHARS_MAX)),
   };
 }
 
@@ -71,26 +82,24 @@ function readLists(text: string) {
     }
     afterGap = blank;
   }
-  return { artifacts: lists.artifacts.filter(isItem), unfinished: lists.unfinished.filter(isItem) };
+  return lists;
 }
 
-function isItem(item: string): boolean {
+function saysNone(item: string): boolean {
   const bare = item.replace(/[*_`"]/g, "").replace(/^[([](.*)[)\]]\.?$/, "$1");
-  // "None, but the tests did not run" is an item.
-  return !(NOTHING.test(bare) || NO_ITEMS.test(bare)) || QUALIFIED.test(bare);
+  return NONE.test(bare) || NONE_IN_OTHER_WORDS.test(bare);
 }
 
-/** Models decorate paths and comment on them, and a comment read as a path would fail honest work. */
+const isUnfinished = (item: string) => !PLACEHOLDER.test(item) && (!saysNone(item) || RESERVATION.test(item));
+
+/** Models decorate paths and remark on them, and a remark read as a path would fail honest work. */
 function pathsIn(item: string): string[] {
-  if (/\s\(?(?:deleted|removed)\)?\.?$/i.test(item)) return [];
-  return item.split(/(?<=`|\.\w{1,8}),\s+(?=`|\S+(?:,|$))/, ITEMS_MAX).flatMap((part, index) => {
-    const quoted = /^[*_]*(?:`([^`]+)`|"([^"]+)"|\[[^\]]*\]\(<?([^)>]+?)(?::\d+)?>?\))/.exec(part);
-    const path = quoted?.slice(1).find(Boolean) ?? withoutComment(part);
-    return path && (index === 0 || /[./]/.test(path)) ? [path] : [];
-  });
-}
-
-function withoutComment(item: string): string {
-  const [path = ""] = item.split(/\s[-—–]\s|:\s|\s\(.*\)\.?$/);
-  return path.replace(/^\*+|\*+$/g, "").replace(/(?<=\w)[.,;]$/, "");
+  if (PLACEHOLDER.test(item) || saysNone(item) || /\s\(?(?:deleted|removed)\)?\.?$/i.test(item)) return [];
+  const marked = MARKED_PATH.exec(item);
+  const written = marked?.[0] ?? item.split(REMARK, 1)[0] ?? "";
+  const path = marked?.slice(1).find(Boolean) ?? written.replace(/^\*+|\*+$|(?<=\w)[.,;]$/g, "");
+  const isProse = !marked && path.includes(" ") && !/\.\w+$/.test(path);
+  if (isProse || !path) return [];
+  const [, next] = /^,\s+([`"[].*|\S*[./]\w.*)/.exec(item.slice(written.length)) ?? [];
+  return next ? [path, ...pathsIn(next)] : [path];
 }

@@ -184,6 +184,13 @@ test.each(CLIS)("%s keeps a new identity through a compaction in a resumed run",
   expect(said("compacted")).toHaveLength(["claude", "opencode"].includes(cli) ? 1 : 0);
 });
 
+test("opencode names a model that it does not know", async () => {
+  const { env, cwd } = cleanEnvironment((await startModel()).url);
+  const { result } = await runAdapter("opencode", { cwd, model: "no/such" }, env);
+  expect(result).toMatchObject({ status: "failed", text: expect.stringContaining("no/such") });
+  expect(result.text.length).toBeLessThan(300);
+});
+
 test("a prompt that starts like a slash command reaches the model", async () => {
   const { env, cwd } = cleanEnvironment((await startModel()).url);
   const { result } = await runAdapter("claude", { cwd, prompt: "/login is broken" }, env);
