@@ -157,6 +157,12 @@ describe("rewrite", () => {
       'history:\n- typed by hand\n- timestamp: 2026-03-02 09:15:07.482000+00:00\n  status: ""\n  actor: test\n  note: x\n',
     ],
     [
+      "quotes text with a tab",
+      "summary: 2026-01-01\t01:02:03\n",
+      setting({ status: "a" }),
+      'summary: "2026-01-01\\t01:02:03"\nstatus: a\n',
+    ],
+    [
       "adds an account",
       "",
       (task) => withAccount(task, { owner: "a" }),

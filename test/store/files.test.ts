@@ -253,6 +253,9 @@ describe("pointers and marks", () => {
   });
 
   test("create, get, update and a warm list read no directory", async () => {
+    // Holds back the sweep, which does.
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    onTestFinished(() => void vi.useRealTimers());
     const store = scratchQueue().open();
     await add(store);
     await store.list(ALL);
@@ -367,7 +370,10 @@ describe("the snapshot", () => {
     const q = scratchQueue({ withSamples: true });
     const youngest = Math.max(...q.taskFiles().map((name) => fs.statSync(q.path(name)).ctimeMs));
     await expect.poll(() => Date.now() - youngest).toBeGreaterThan(50);
-    return { q, listing: await q.open().list(EVERYWHERE), snapshot: join(q.home, "index.snapshot") };
+    const store = q.open();
+    const listing = await store.list(EVERYWHERE);
+    await store.close();
+    return { q, listing, snapshot: join(q.home, "index.snapshot") };
   }
 
   test("spares a new process all files but the changed", async () => {
