@@ -21,7 +21,7 @@ serve({
   async run(request, stop) {
     const { argv, brief } = readSettings(settingsShape, request.settings);
     const input = brief ? `${paragraphs(request.identity, promptWithBrief(request))}\n` : request.prompt;
-    const child = start({ argv, cwd: request.cwd, input, remedy }, stop);
+    const child = start({ argv, cwd: request.cwd, input, remedy, interruptAll: true }, stop);
 
     const output = new BoundedText(RESULT_CHARS_MAX);
     let events = 0;

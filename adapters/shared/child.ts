@@ -25,6 +25,8 @@ export interface Launch {
   env?: NodeJS.ProcessEnv;
   /** The whole of stdin. Without it, stdin is a pipe. */
   input?: string;
+  /** Interrupt the whole tree, as Ctrl-C does: for a program that may not pass the signal on, such as a shell. */
+  interruptAll?: boolean;
   /** What to do when the program is missing. */
   remedy: string;
 }
@@ -45,7 +47,7 @@ export interface Child {
 
 /** Starts a program. `stop` ends it, with every command that it runs. */
 export function start(
-  { argv: [program, ...args], cwd, env, input, remedy }: Launch,
+  { argv: [program, ...args], cwd, env, input, remedy, interruptAll = false }: Launch,
   stop: AbortSignal,
 ): Child {
   stop.throwIfAborted();
@@ -57,7 +59,7 @@ export function start(
   });
   const [stdout, stderr] = [child.stdout as Readable, child.stderr as Readable];
   child.stdin?.on("error", () => {}); // The exit status says more than a broken pipe does.
-  const ended = watch(child, stderr, stop).catch((error) => {
+  const ended = watch(child, stop, interruptAll).catch((error) => {
     throw new Failure("unavailable", `Cannot start ${program} in ${cwd}: ${messageOf(error)}. ${remedy}`);
   });
   return { stdin: child.stdin, stdout, stderr, ended };
@@ -71,16 +73,18 @@ function inputFile(input: string): number {
   return descriptor;
 }
 
-async function watch(child: ChildProcess, stderr: Readable, stop: AbortSignal): Promise<Exit> {
+async function watch(child: ChildProcess, stop: AbortSignal, interruptAll: boolean): Promise<Exit> {
   let tail = "";
-  stderr.setEncoding("utf8").on("data", (chunk: string) => {
+  child.stderr?.setEncoding("utf8").on("data", (chunk: string) => {
     tail = (tail + chunk).slice(-STDERR_TAIL_CHARS);
     process.stderr.write(chunk);
   });
   let killRest = () => {};
   const interrupt = () => {
-    killRest = noteTree(child);
-    child.kill("SIGINT");
+    const signalTree = noteTree(child);
+    killRest = () => signalTree("SIGKILL");
+    if (interruptAll) signalTree("SIGINT");
+    else child.kill("SIGINT");
     setTimeout(killRest, INTERRUPT_GRACE_MS).unref();
   };
   stop.addEventListener("abort", interrupt);

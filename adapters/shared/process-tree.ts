@@ -41,13 +41,13 @@ function withDescendants(isRoot: (entry: Entry) => boolean): Entry[] {
   return [...found];
 }
 
-/** Notes a live child's tree, which is lost once the child exits, and returns what kills the rest of it. */
-export function noteTree(child: ChildProcess): () => void {
+/** Notes a live child's tree, which is lost once the child exits, and returns what signals all that is left. */
+export function noteTree(child: ChildProcess): (signal: NodeJS.Signals) => void {
   const noted = new Map(withDescendants(({ pid }) => pid === child.pid).map((it) => [it.pid, it.started]));
-  return () => {
+  return (signal) => {
     for (const { pid } of withDescendants(({ pid, started }) => noted.get(pid) === started)) {
       try {
-        process.kill(pid, "SIGKILL");
+        process.kill(pid, signal);
       } catch {
         // It has just ended, or is not ours to end; the supervisor checks after us.
       }
