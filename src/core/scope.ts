@@ -38,11 +38,9 @@ export function globProblem(glob: string): string | undefined {
 }
 
 /** The part before the first wildcard: a directory, or the whole of a plain name. */
-export const literalPart = (glob: string): string =>
-  picomatch.scan(tidy(glob)).base.replace(/\\(.)/gs, "$1") || ".";
+const literalPart = (glob: string): string => picomatch.scan(tidy(glob)).base.replace(/\\(.)/gs, "$1") || ".";
 
-function matcherOf(written: string): (path: string) => boolean {
-  const glob = tidy(written);
+function matcherOf(glob: string): (path: string) => boolean {
   const literal = literalPart(glob);
   // `app/(shop)` and `pages/[id]` are common names, so a glob also stands for its own spelling.
   const named = (path: string) => holds(glob, path);
@@ -58,14 +56,19 @@ function matcherOf(written: string): (path: string) => boolean {
   return (path) => named(path) || above(path) || matches(path);
 }
 
-export function matcher(globs: string[]): (path: string) => boolean {
-  const matchers = globs.map(matcherOf);
+export function matcher(cwd: string, globs: string[]): (path: string) => boolean {
+  const matchers = globs.map((glob) => {
+    // Leading `..` parts move the directory that the rest is relative to, so `../**` covers `cwd` too.
+    const [, up = "", rest = ""] = /^((?:\.\.(?:\/|$))*)(.*)$/s.exec(tidy(glob)) ?? [];
+    const matches = matcherOf(rest || ".");
+    return (path: string) => matches(posix.relative(posix.join(cwd, up), posix.join(cwd, path)) || ".");
+  });
   return (path) => matchers.some((matches) => matches(path));
 }
 
-export function outOfScope(paths: string[], scope: { allow: string[]; forbid: string[] }): string[] {
-  const allowed = scope.allow.length ? matcher(scope.allow) : () => true;
-  const forbidden = matcher(scope.forbid);
+export function outOfScope(paths: string[], scope: Scope & { forbid: string[] }): string[] {
+  const allowed = scope.allow.length ? matcher(scope.cwd, scope.allow) : () => true;
+  const forbidden = matcher(scope.cwd, scope.forbid);
   return paths.filter((path) => forbidden(path) || !allowed(path));
 }
 

@@ -6,7 +6,7 @@ import { askGit, fields, git, gitDirectories, terminated, tipOf } from "./git.ts
 import { commitTree, mergeCommits } from "./history.ts";
 import { type Branch, charge, isArtifact, type Ledger } from "./ledger.ts";
 import { objectsOf } from "./snapshot.ts";
-import { type Change, GITLINK, type Status } from "./status.ts";
+import { type Change, GITLINK, type Status, stagedPaths } from "./status.ts";
 import type { InWorktree } from "./workplace.ts";
 
 export function branchOf(place: InWorktree, ledger: Ledger): Branch {
@@ -96,10 +96,12 @@ export async function commitWork(place: InWorktree, ledger: Ledger): Promise<voi
   const branch = branchOf(place, ledger);
   const { status } = await charge(place, ledger, []);
   branch.prepared = branch.prepared.filter((path) => !isArtifact(place, path));
-  const withheld = new Set([...branch.prepared, ...unfitChanges(ledger).map(({ path }) => path)]);
+  const sealed = ledger.seen?.files.filter((file) => file.sealed).map(({ path }) => path) ?? [];
+  const withheld = new Set([...branch.prepared, ...sealed, ...unfitChanges(ledger).map(({ path }) => path)]);
   const work = ledger.own.filter(({ path }) => !withheld.has(path));
 
-  if (work.length || status.head !== branch.tip || status.branch !== place.worktree.branch) {
+  const inPlace = status.head === branch.tip && status.branch === place.worktree.branch;
+  if (work.length || !inPlace || stagedPaths(status).length) {
     const parents = await parentsOf(place, branch, status);
     const tree = await writeTree(root, branch.tip, work);
     const only = parents.length === 1 ? parents[0] : undefined;

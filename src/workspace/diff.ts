@@ -1,8 +1,6 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import type { FileChange } from "../core/evidence.ts";
-import { type GitOptions, git, terminated, tryGit } from "./git.ts";
+import { type GitOptions, git, terminated, tryGit, withScratch } from "./git.ts";
 import type { Ledger } from "./ledger.ts";
 import { type Change, compareCommits, compose, GITLINK } from "./status.ts";
 import { type InRepository, rootOf } from "./workplace.ts";
@@ -12,15 +10,6 @@ const CUT_NOTE = "[The diff is cut here, at its limit of 16 MB. The list of chan
 
 export const fromCwd = (place: InRepository, path: string): string =>
   relative(place.cwd, join(rootOf(place), path)) || ".";
-
-export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), "taskyard-"));
-  try {
-    return await use(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
 
 /** All that the task has changed, less what someone has since put back. */
 export async function changesOf(place: InRepository, ledger: Ledger, objects: GitOptions): Promise<Change[]> {

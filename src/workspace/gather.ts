@@ -2,13 +2,14 @@ import type { CheckFact, Evidence, FileChange, Manifest, Neighbour } from "../co
 import { judge } from "../core/judge.ts";
 import { holds, outOfScope } from "../core/scope.ts";
 import { unfitChanges } from "./commit.ts";
-import { changesOf, fileChanges, fromCwd, patchOf, withScratch } from "./diff.ts";
+import { changesOf, fileChanges, fromCwd, patchOf } from "./diff.ts";
 import { artifactName, fingerprint, MISSING } from "./fingerprint.ts";
-import { privateObjects } from "./git.ts";
+import { privateObjects, withScratch } from "./git.ts";
 import { charge, enter, type Ledger, passOver, readLedger } from "./ledger.ts";
 import { markedFiles } from "./markers.ts";
 import { needsSetup, settleWorktree, setUp } from "./prepare.ts";
 import { objectsOf } from "./snapshot.ts";
+import { compose } from "./status.ts";
 import { type InRepository, inRepository, inWorktree, type Shell, type Workplace } from "./workplace.ts";
 import { hasWorktree } from "./worktree.ts";
 
@@ -44,7 +45,7 @@ async function checkApart(place: InRepository, ledger: Ledger, shell: Shell): Pr
   try {
     return await runChecks(place, shell);
   } finally {
-    await passOver(place, ledger);
+    ledger.byproducts = compose(ledger.byproducts, await passOver(place, ledger));
     enter(place, ledger, "rest");
   }
 }

@@ -1,4 +1,5 @@
-import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { ifPresent } from "../platform/durable.ts";
 
@@ -104,4 +105,13 @@ export function privateObjects(repository: string, folder: string, ...others: st
       GIT_ALTERNATE_OBJECT_DIRECTORIES: readable.map((other) => quoted(join(other, "objects"))).join(":"),
     },
   };
+}
+
+export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), "taskyard-"));
+  try {
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }

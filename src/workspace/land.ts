@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ifPresent } from "../platform/durable.ts";
 import { fields, git, gitDirectories } from "./git.ts";
+import { LANDING } from "./history.ts";
 import { statOf } from "./probe.ts";
 import { compareCommits, GITLINK, readStatus } from "./status.ts";
 import { gitWorktree } from "./worktree.ts";
@@ -54,9 +55,10 @@ export async function inTheWay(checkout: string, older: string, newer: string): 
   const { dirty } = await readStatus(checkout);
   const leaving = new Set(changes.filter(({ to }) => !to).map(({ path }) => path));
   const paths = changes.flatMap(({ path, from, to }) => {
+    const mine = dirty.get(path);
     // Already as it should be, after a merge that was killed halfway; or a submodule, whose files stay.
-    if (dirty.get(path)?.staged === to || (from && to?.startsWith(GITLINK))) return [];
-    if (dirty.has(path)) return [path];
+    if ((mine?.staged === to && !mine.edited) || (from && to?.startsWith(GITLINK))) return [];
+    if (mine) return [path];
     return from ? [] : occupants(checkout, path).filter((file) => !leaving.has(file));
   });
   return [...new Set(paths)];
@@ -71,12 +73,12 @@ export async function land(
   newer: string,
 ): Promise<void> {
   if (!checkout) {
-    await git(repository, ["update-ref", "-m", "taskyard: merge", `refs/heads/${branch}`, newer, older]);
+    await git(repository, ["update-ref", "-m", LANDING, `refs/heads/${branch}`, newer, older]);
     return;
   }
   const flags = ["--ff-only", "--quiet", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures"];
   await git(checkout, ["merge", ...flags, newer], {
-    env: { GIT_REFLOG_ACTION: "taskyard: merge" },
+    env: { GIT_REFLOG_ACTION: LANDING },
     settings: [`branch.${branch}.mergeOptions=`],
   });
 }

@@ -5,6 +5,7 @@ import type { Neighbour } from "../core/evidence.ts";
 import { holds, matcher } from "../core/scope.ts";
 import { makeDirectory, readJson, writeDurably } from "../platform/durable.ts";
 import type { GitOptions } from "./git.ts";
+import { landedSince } from "./history.ts";
 import { type Look, look, type Snapshot } from "./snapshot.ts";
 import { type Change, compose } from "./status.ts";
 import { type InRepository, rootOf, type Workplace } from "./workplace.ts";
@@ -15,6 +16,8 @@ export interface Ledger {
   seen?: Snapshot;
   /** The task's changes; in a worktree, those that `branch.tip` does not hold. */
   own: Change[];
+  /** What the checks wrote. To clear it away is no change of the task's either. */
+  byproducts: Change[];
   overlapped: string[];
   /** Files that a merge left in conflict. */
   conflicts: string[];
@@ -35,7 +38,13 @@ export interface Branch {
 const fileOf = (place: Workplace): string => join(place.ledger, "ledger.json");
 
 export const readLedger = (place: Workplace): Ledger =>
-  readJson<Ledger>(fileOf(place)) ?? { during: "rest", own: [], overlapped: [], conflicts: [] };
+  readJson<Ledger>(fileOf(place)) ?? {
+    during: "rest",
+    own: [],
+    byproducts: [],
+    overlapped: [],
+    conflicts: [],
+  };
 
 /** Saves the ledger, and says what goes on from here. */
 export function enter(place: Workplace, ledger: Ledger, during: Ledger["during"]): void {
@@ -59,12 +68,28 @@ function ownedByOthers(
   ledger: Ledger,
   neighbours: Neighbour[],
 ): (change: Change) => boolean {
-  const scopes = neighbours.map(({ cwd, allow }) => ({ cwd, allows: matcher(allow) }));
-  return ({ path, from }) => {
+  const scopes = neighbours.map(({ cwd, allow }) => ({ cwd, allows: matcher(cwd, allow) }));
+  const byproducts = new Map(ledger.byproducts.map((change) => [change.path, change]));
+  return ({ path, from, to }) => {
+    const written = byproducts.get(path);
+    if (written?.to === from && written.from === to) return true;
     // Checks that were killed left no closing snapshot. New files are then taken for their output.
     if (ledger.during === "checks" && from === null && !isArtifact(place, path)) return true;
     return scopes.some(({ cwd, allows }) => allows(relative(cwd, join(rootOf(place), path))));
   };
+}
+
+/** The stretch's changes, less what other tasks' merges brought into a shared checkout meanwhile. */
+async function withoutLandings(place: InRepository, { seen }: Ledger, now: Look): Promise<Change[]> {
+  if (place.worktree || !seen?.head || !now.status.head || seen.head === now.status.head) return now.changes;
+  const landed = new Map(
+    (await landedSince(place.repository, seen.head)).map((change) => [change.path, change]),
+  );
+  return now.changes.flatMap((change) => {
+    const landing = landed.get(change.path);
+    const from = landing?.from === change.from ? landing.to : change.from;
+    return from === change.to ? [] : [{ ...change, from }];
+  });
 }
 
 /** Ends a stretch that was the task's. */
@@ -77,7 +102,7 @@ export async function charge(
   const beside = place.worktree ? [] : neighbours;
   const others = ownedByOthers(place, ledger, beside);
   const now = await look(place, ledger.seen, objects);
-  const changes = now.changes.filter((change) => !others(change));
+  const changes = (await withoutLandings(place, ledger, now)).filter((change) => !others(change));
   const unmerged = changes.filter(({ path }) => now.status.dirty.get(path)?.unmerged).map(({ path }) => path);
   const unscoped = beside.filter(({ allow }) => !allow.length).map(({ id }) => id);
   ledger.seen = now.snapshot;

@@ -12,7 +12,15 @@ async function grep(root: string, pattern: string, paths: string[]): Promise<str
   const found: string[] = [];
   for (let start = 0; start < paths.length; start += PATHS_PER_CALL) {
     const some = paths.slice(start, start + PATHS_PER_CALL).map((path) => `:(literal)${path}`);
-    const flags = ["--untracked", "--no-recurse-submodules", "--no-color", "-l", "-z", "-E"];
+    const flags = [
+      "--untracked",
+      "--no-exclude-standard",
+      "--no-recurse-submodules",
+      "--no-color",
+      "-l",
+      "-z",
+      "-E",
+    ];
     found.push(...fields((await askGit(root, ["grep", ...flags, pattern, "--", ...some])) ?? ""));
   }
   return found;

@@ -6,6 +6,7 @@ import { git } from "./git.ts";
 import { mergeCommits } from "./history.ts";
 import { charge, enter, type Ledger, passOver, readLedger } from "./ledger.ts";
 import { markedFiles } from "./markers.ts";
+import { watchForbidden } from "./snapshot.ts";
 import {
   type InRepository,
   type InWorktree,
@@ -38,7 +39,7 @@ async function bringIn(place: InWorktree, ledger: Ledger, onConflict: "skip" | "
   enter(place, { ...saved, conflicts: ledger.conflicts }, saved.during);
   // The work is committed, so all that this can overwrite was written by setup or a check.
   await git(path, ["read-tree", "--reset", "-u", "--no-recurse-submodules", branch.tip, tip]);
-  await git(path, ["update-ref", "-m", "taskyard: merge in", `refs/heads/${name}`, tip]);
+  await git(path, ["update-ref", "-m", "taskyard: bring up to date", `refs/heads/${name}`, tip]);
   branch.tip = tip;
   const arrived = new Set((await passOver(place, ledger)).map((change) => change.path));
   branch.prepared = branch.prepared.filter((file) => !arrived.has(file));
@@ -82,6 +83,11 @@ export async function setUp(place: InWorktree, ledger: Ledger, shell: Shell): Pr
 
 type Prepared = { conflicts: string[] } | { failed: string };
 
+async function openRun(place: InRepository, ledger: Ledger): Promise<void> {
+  if (ledger.seen) await watchForbidden(place, ledger.seen);
+  enter(place, ledger, "run");
+}
+
 async function prepareWorktree(place: InWorktree, ledger: Ledger, shell: Shell): Promise<Prepared> {
   await settleWorktree(place, ledger);
   if (needsSetup(place, ledger)) {
@@ -95,14 +101,14 @@ async function prepareWorktree(place: InWorktree, ledger: Ledger, shell: Shell):
     ...(await markedFiles(place, ledger, [])),
   ]);
   mkdirSync(place.cwd, { recursive: true });
-  enter(place, ledger, "run");
+  await openRun(place, ledger);
   return { conflicts: [...conflicts].map((path) => fromCwd(place, path)) };
 }
 
 async function prepareShared(place: InRepository, ledger: Ledger): Promise<Prepared> {
   // A run that was never closed lost its supervisor, and what it changed still counts.
   await (ledger.during === "run" ? charge(place, ledger, []) : passOver(place, ledger));
-  enter(place, ledger, "run");
+  await openRun(place, ledger);
   return { conflicts: [] };
 }
 

@@ -1,17 +1,8 @@
 // Turns what is on disk at a path into an entry that can be compared, and shown in a diff.
-import {
-  accessSync,
-  type BigIntStats,
-  constants,
-  lstatSync,
-  mkdtempSync,
-  readlinkSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { accessSync, type BigIntStats, constants, lstatSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type GitOptions, git, quoted } from "./git.ts";
+import { hashFiles } from "./fingerprint.ts";
+import { type GitOptions, git, quoted, withScratch } from "./git.ts";
 import { isCheckout } from "./repository.ts";
 import { type Entry, GITLINK, NO_FILE, readStatus } from "./status.ts";
 
@@ -32,6 +23,8 @@ export interface Sighting {
   stamp?: string;
   /** No commit can hold it: work in a nested repository, or a file that cannot be read. */
   unfit?: boolean;
+  /** Ignored by git and watched all the same. It may hold secrets, so only its hash is kept. */
+  sealed?: boolean;
 }
 
 /** A sighting whose content has yet to be stored: the file's own, or `text` that stands for it. */
@@ -95,6 +88,13 @@ export async function probe(root: string, path: string, committed: Entry, gitMod
   return { ...known, mode, stamp: Date.now() - Number(stat.ctimeMs) > CLOCK_TICK_MS ? stamp : undefined };
 }
 
+export async function probeSealed(root: string, path: string): Promise<Probe> {
+  const known = { path, committed: null, sealed: true };
+  if (statOf(join(root, path))?.isDirectory() !== false) return { ...known, entry: null };
+  const [sha256] = Object.values(await hashFiles(root, [path]));
+  return { ...known, mode: FILE, text: `An ignored file with the SHA-256 ${sha256}\n` };
+}
+
 async function storeFiles(
   root: string,
   files: string[],
@@ -110,17 +110,14 @@ async function storeFiles(
 
 async function storeTexts(root: string, texts: string[], objects: GitOptions): Promise<string[]> {
   if (!texts.length) return [];
-  const folder = mkdtempSync(join(tmpdir(), "taskyard-"));
-  try {
+  return withScratch((folder) => {
     const files = texts.map((text, index) => {
       const file = join(folder, `${index}`);
       writeFileSync(file, text);
       return file;
     });
-    return await storeFiles(root, files, objects, "--no-filters");
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+    return storeFiles(root, files, objects, "--no-filters");
+  });
 }
 
 export async function store(root: string, probes: Probe[], objects: GitOptions): Promise<Sighting[]> {

@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listed } from "../core/judge.ts";
 import { messageOf } from "../core/refusal.ts";
-import { withScratch } from "./diff.ts";
-import { git, gitDirectories, privateObjects, tipOf } from "./git.ts";
+
+import { git, gitDirectories, privateObjects, tipOf, withScratch } from "./git.ts";
 import { readLedger } from "./ledger.ts";
 import { isMergedInto } from "./merge.ts";
 import { isCheckout } from "./repository.ts";
 import { look } from "./snapshot.ts";
-import { compareCommits, compose } from "./status.ts";
+import { compareCommits, compose, stagedPaths } from "./status.ts";
 import { type InWorktree, inWorktree, type Workplace } from "./workplace.ts";
 import { dropTree, hasWorktree, whileUnsound } from "./worktree.ts";
 
@@ -22,7 +22,8 @@ async function whyKeep(place: InWorktree, requireMerged: boolean): Promise<strin
   );
   const since = compose(ledger.own, ledger.during === "setup" ? [] : changes);
   // Deleting what setup or a check wrote is no work either.
-  const work = since.filter((change) => status.dirty.has(change.path)).map((change) => change.path);
+  const edited = since.filter((change) => status.dirty.has(change.path)).map((change) => change.path);
+  const work = [...new Set([...edited, ...stagedPaths(status)])];
   if (work.length) return `it has uncommitted work: ${listed(work)}`;
 
   // A submodule's commits live in this worktree's git directory, and would go with it.

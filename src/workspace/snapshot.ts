@@ -2,8 +2,8 @@
 // `git status` however large the tree is, and needs no index of its own.
 import { join, relative } from "node:path";
 import { holds } from "../core/scope.ts";
-import { type GitOptions, privateObjects } from "./git.ts";
-import { type Probe, probe, type Sighting, stampOf, statOf, store } from "./probe.ts";
+import { fields, type GitOptions, privateObjects, terminated, tryGit } from "./git.ts";
+import { type Probe, probe, probeSealed, type Sighting, stampOf, statOf, store } from "./probe.ts";
 import { type Change, compareCommits, readStatus, type Status } from "./status.ts";
 import { type InRepository, rootOf } from "./workplace.ts";
 
@@ -24,7 +24,7 @@ export interface Look {
 export const objectsOf = (place: InRepository): GitOptions => privateObjects(place.repository, place.ledger);
 
 /** A worktree lies inside Taskyard's home, which hides nothing of it. */
-export function ignoredBy(place: InRepository): (path: string) => boolean {
+function ignoredBy(place: InRepository): (path: string) => boolean {
   const root = rootOf(place);
   const folders = [place.ledger, ...(place.ignore ?? [])]
     .filter((folder) => folder !== root && holds(root, folder))
@@ -50,6 +50,7 @@ async function lookOnce(
     const [last, move, dirty] = [known.get(path), moved.get(path), status.dirty.get(path)];
     const committed = dirty ? dirty.committed : move ? move.to : (last?.committed ?? null);
     if (last?.stamp && last.stamp === stampOf(statOf(join(root, path)))) probes.push({ ...last, committed });
+    else if (last?.sealed && !committed) probes.push(await probeSealed(root, path));
     else if (!dirty && committed) probes.push({ path, committed, entry: committed });
     // A file that git has stopped listing may be gone, or merely ignored by now.
     else if (dirty || last?.entry) probes.push(await probe(root, path, committed, dirty?.mode));
@@ -78,4 +79,20 @@ export async function look(
       if (attempt === ATTEMPTS_MAX) throw error;
     }
   }
+}
+
+/** Adds the ignored files that `forbid` names outright, such as `.env`, of which git would say nothing. */
+export async function watchForbidden(place: InRepository, snapshot: Snapshot): Promise<void> {
+  const root = rootOf(place);
+  const known = new Set(snapshot.files.map(({ path }) => path));
+  const paths = place.forbid
+    .map((glob) => relative(root, join(place.cwd, glob)))
+    .filter((path) => path && !path.includes("*") && !holds("..", path) && !known.has(path));
+  if (!paths.length) return;
+  // Git refuses a path inside a submodule or beyond a link, which is then not watched.
+  const { output } = await tryGit(root, ["check-ignore", "-z", "--stdin"], {
+    input: terminated([...new Set(paths)]),
+  });
+  const probes = await Promise.all(fields(output).map((path) => probeSealed(root, path)));
+  snapshot.files.push(...(await store(root, probes, objectsOf(place))));
 }

@@ -13,8 +13,10 @@ export interface Change {
 
 export interface DirtyFile {
   committed: Entry;
-  /** Only where the file on disk is as it was staged. */
+  /** What the index holds, where that is not what HEAD holds. */
   staged?: Entry;
+  /** The file on disk is not as it was staged. */
+  edited?: boolean;
   /** Git's mode for the file on disk. Absent for an untracked one. */
   mode?: string;
   unmerged?: boolean;
@@ -47,18 +49,23 @@ export async function readStatus(root: string): Promise<Status> {
     if (line.startsWith("# branch.oid ") && words[2] !== "(initial)") status.head = from(2);
     else if (line.startsWith("# branch.head ")) status.branch = from(2);
     else if (words[0] === "1") {
-      const staged = words[1]?.endsWith(".") ? entryOf(words[4], words[7]) : undefined;
-      status.dirty.set(from(8), { committed: entryOf(words[3], words[6]), staged, mode: words[5] });
+      const staged = words[1]?.startsWith(".") ? undefined : entryOf(words[4], words[7]);
+      const edited = !words[1]?.endsWith(".");
+      status.dirty.set(from(8), { committed: entryOf(words[3], words[6]), staged, edited, mode: words[5] });
     } else if (words[0] === "u") {
       status.dirty.set(from(10), { committed: entryOf(words[4], words[8]), mode: words[6], unmerged: true });
     } else if (words[0] === "?") {
       // After `git rm --cached`, a file is listed twice: as deleted, and then as untracked.
       const path = from(1).replace(/\/$/, "");
-      status.dirty.set(path, { committed: status.dirty.get(path)?.committed ?? null });
+      const { committed = null, staged } = status.dirty.get(path) ?? {};
+      status.dirty.set(path, { committed, staged, edited: true });
     }
   }
   return status;
 }
+
+export const stagedPaths = ({ dirty }: Status): string[] =>
+  [...dirty].filter(([, file]) => file.staged !== undefined || file.unmerged).map(([path]) => path);
 
 /** An absent commit stands for the empty tree. */
 export async function compareCommits(

@@ -12,7 +12,7 @@ const LOCK_WAIT_MS_MAX = 24 * 3600_000;
 const OUTPUT_TAIL_LENGTH = 1500;
 
 /** Inside the git directory, so that processes with different homes find it too. */
-export function sharedFile(repository: string, name: string): string {
+function sharedFile(repository: string, name: string): string {
   const folder = join(gitDirectories(repository).common, "taskyard");
   mkdirSync(folder, { recursive: true });
   return join(folder, name);
@@ -85,6 +85,7 @@ export async function ensureWorktree(place: InWorktree, ledger: Ledger): Promise
       ledger.branch?.baseline ?? (await git(repository, ["merge-base", tip, await baseTipOf(place)]));
     ledger.branch = { tip, baseline, setup: [], prepared: [] };
     ledger.own = [];
+    ledger.byproducts = [];
     ledger.seen = undefined;
     await passOver(place, ledger);
     enter(place, ledger, "rest");

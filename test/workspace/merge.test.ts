@@ -1,0 +1,142 @@
+import { expect, test } from "vitest";
+import { isMergedInto, merge } from "../../src/workspace/merge.ts";
+import { plainShell, sh } from "../support/git.ts";
+import { work, yard } from "./places.ts";
+
+const WORK = "echo mine > src/b.txt; mkdir new; echo 1 > new/n; echo 1 > kept.log; git add -f kept.log";
+
+async function finished(input = {}) {
+  const made = yard();
+  const place = made.isolated(input);
+  const { commit } = (await work(place, WORK)).evidence;
+  const state = () =>
+    sh(made.repository, "git rev-parse HEAD; git status --short --ignored; git diff HEAD; git worktree list");
+  return { ...made, place, commit, state };
+}
+
+test.each([
+  ["a base that has not moved", "", ""],
+  ["a base that moved", "echo 1 > docs/c.txt; git commit -qam moved", ""],
+  [
+    "a checkout with other work in it",
+    "echo 1 > docs/c.txt; git add docs; echo 1 > u",
+    "M  docs/c.txt\n?? u",
+  ],
+  [
+    "a checkout whose config would squash",
+    "git config branch.main.mergeOptions --squash; git config merge.ff false",
+    "",
+  ],
+  ["a checkout that a killed merge half updated", "git read-tree -mu HEAD taskyard/t", ""],
+])("merges into %s, and again", async (_, script, status) => {
+  const { repository, place, commit } = await finished({
+    setup: ["touch ready"],
+    checks: ["cat ready new/n"],
+  });
+  sh(repository, script);
+  expect(await isMergedInto(repository, commit, "main")).toBe(false);
+  const outcome = await merge(place, commit, plainShell);
+  expect(outcome).toEqual({ ok: true, commit: sh(repository, "git rev-parse main") });
+  expect(sh(repository, "cat src/b.txt; git status --short")).toBe(`mine\n${status}`.trim());
+  expect(await isMergedInto(repository, commit, "main")).toBe(true);
+  expect(await merge(place, commit, plainShell)).toEqual(outcome);
+});
+
+test.each([
+  [
+    "a conflict",
+    "echo theirs > src/b.txt; git commit -qam x",
+    "merge_conflict",
+    /conflicts with main in src\/b.txt/,
+  ],
+  [
+    "checks that fail only on the merged tree",
+    "git rm -q docs/c.txt; git commit -qm x",
+    "evidence_failed",
+    /check "cat docs\/c.txt" failed/,
+  ],
+  ["an uncommitted edit", "echo users > src/b.txt", "merge_conflict", /overwrite.*: src\/b.txt\./],
+  ["an untracked file", "mkdir new; echo users > new/n", "merge_conflict", /overwrite.*: new\/n\./],
+  ["a file where a folder must go", "echo users > new", "merge_conflict", /overwrite.*: new\./],
+  ["an ignored file", "echo users > kept.log", "merge_conflict", /overwrite.*: kept.log\./],
+  [
+    "an ignored folder",
+    "mkdir kept.log; echo users > kept.log/f",
+    "merge_conflict",
+    /overwrite.*: kept.log\/f\./,
+  ],
+  [
+    "a rebase of the base",
+    "git commit -q --allow-empty -m x; ! git rebase -x false HEAD~",
+    "blocked",
+    /being rebased/,
+  ],
+])("changes nothing for %s", async (_, script, code, error) => {
+  const { repository, place, commit, state } = await finished({ checks: ["cat docs/c.txt"] });
+  sh(repository, script);
+  const before = state();
+  expect(await merge(place, commit, plainShell)).toEqual({
+    ok: false,
+    code,
+    error: expect.stringMatching(error),
+  });
+  expect(state()).toBe(before);
+});
+
+test.each([
+  ["nowhere", "git checkout -qb other", "git show main:src/b.txt"],
+  [
+    "in another worktree",
+    "git checkout -qb other; git worktree add -q ../second main",
+    "cat ../second/src/b.txt",
+  ],
+])("moves a base that is checked out %s", async (_, script, read) => {
+  const { repository, place, commit } = await finished();
+  sh(repository, script);
+  expect(await merge(place, commit, plainShell)).toEqual({ ok: true, commit });
+  expect(sh(repository, `${read}; cat src/b.txt`)).toBe("mine\nb");
+});
+
+test.each([
+  [1, { ok: true }, 2],
+  [9, { ok: false, code: "blocked" }, 3],
+])("checks again where the base moves during the checks (%i times)", async (moves, expected, trials) => {
+  const { repository, place, commit } = await finished({ checks: ["true"] });
+  let count = 0;
+  const checks = (...args) => {
+    if (count++ < moves) sh(repository, "git commit -q --allow-empty -m meanwhile");
+    return plainShell.checks(...args);
+  };
+  expect(await merge(place, commit, { ...plainShell, checks })).toMatchObject(expected);
+  expect(count).toBe(trials);
+});
+
+test("a check that could not run blocks, and says nothing of the work", async () => {
+  const { place, commit } = await finished({ checks: ["true"] });
+  const checks = async () => [{ command: "true", status: "not_run", output: "" }];
+  expect(await merge(place, commit, { ...plainShell, checks })).toMatchObject({ ok: false, code: "blocked" });
+});
+
+test("merges take turns, so two that pass alone cannot both land", async () => {
+  const { repository, isolated } = yard();
+  const places = ["one", "two"].map((id) => isolated({ id, checks: ["! ls one two"] }));
+  const done = await Promise.all(places.map((place) => work(place, `echo 1 > ${place.id}`)));
+  const outcomes = await Promise.all(
+    places.map((place, at) => merge(place, done[at].evidence.commit, plainShell)),
+  );
+  expect(outcomes.map(({ code }) => code).sort()).toEqual(["evidence_failed", undefined]);
+  expect(sh(repository, "git worktree list | wc -l")).toBe("3");
+});
+
+test("clears a trial tree that was left behind", async () => {
+  const { repository, place, commit } = await finished({ checks: ["true"] });
+  let trial = "";
+  const checks = (commands, cwd) => {
+    trial = cwd;
+    return plainShell.checks(commands, cwd);
+  };
+  await merge(place, commit, { ...plainShell, checks });
+  sh(repository, `git worktree add -q --detach '${trial}'`);
+  expect(await merge(place, commit, plainShell)).toMatchObject({ ok: true });
+  expect(sh(repository, "git worktree list")).not.toContain(trial);
+});
