@@ -54,14 +54,14 @@ async function parentsOf(place: InWorktree, branch: Branch, status: Status): Pro
   return (await git(path, ["merge-base", "--independent", ...kept, ...(leaks ? [] : heads)])).split("\n");
 }
 
-async function writeTree(root: string, tip: string, changes: Change[]): Promise<string> {
+async function writeTree(root: string, changes: Change[], resetTo?: string): Promise<string> {
   const update = async (flags: string[], some: Change[]) => {
     const input = terminated(some.map(({ path }) => path));
     if (input) await git(root, ["update-index", ...flags, "-z", "--stdin"], { input });
   };
   // No process of the run is left by now, so a lock can only be that of a git that was killed.
   rmSync(join(gitDirectories(root).own, "index.lock"), { force: true });
-  await git(root, ["read-tree", "--reset", tip]);
+  if (resetTo) await git(root, ["read-tree", "--reset", resetTo]);
   await update(
     ["--force-remove"],
     changes.filter(({ to }) => !to),
@@ -100,10 +100,10 @@ export async function commitWork(place: InWorktree, ledger: Ledger): Promise<voi
   const withheld = new Set([...branch.prepared, ...sealed, ...unfitChanges(ledger).map(({ path }) => path)]);
   const work = ledger.own.filter(({ path }) => !withheld.has(path));
 
-  const inPlace = status.head === branch.tip && status.branch === place.worktree.branch;
-  if (work.length || !inPlace || stagedPaths(status).length) {
+  const indexIsTip = status.head === branch.tip && !stagedPaths(status).length;
+  if (work.length || !indexIsTip || status.branch !== place.worktree.branch) {
     const parents = await parentsOf(place, branch, status);
-    const tree = await writeTree(root, branch.tip, work);
+    const tree = await writeTree(root, work, indexIsTip ? undefined : branch.tip);
     const only = parents.length === 1 ? parents[0] : undefined;
     const complete = only && tree === (await git(root, ["rev-parse", `${only}^{tree}`]));
     branch.tip = complete ? only : await commitTree(root, tree, parents, `Work on task ${place.id}`);
