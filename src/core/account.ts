@@ -40,7 +40,7 @@ const runSchema = z.object({
   /** One line on a failure: its cause and the next step. */
   detail: z.string().optional(),
   retry_at: z.string().optional(),
-  /** Set when a claim was ended by anything but its owner's report. */
+  /** Set when the run was ended by anything but its supervisor or its owner's report. */
   closed_by: z.string().optional(),
   session_id: z.string().optional(),
   usage: usageSchema.optional(),
@@ -83,6 +83,7 @@ const choreSchema = z.object({
   by: z.string(),
   /** The first verify of reported work, which may lead to a retry as a supervised run's evidence does. */
   automatic: z.boolean().optional(),
+  cancelled: z.boolean().optional(),
   supervision: supervision.optional(),
 });
 export type Chore = z.infer<typeof choreSchema>;
@@ -116,6 +117,8 @@ export const accountSchema = z.object({
     .optional(),
   runs: z.array(runSchema),
   pending: pendingSchema.optional(),
+  /** The prompt of a pending run that was cancelled. */
+  unsent: z.string().optional(),
   /** Why an automatic start was given up, so that the task now needs somebody. */
   held: z.string().optional(),
   /** Every `request_id` that was taken, with a digest of what it asked. */

@@ -38,7 +38,9 @@ export function stateOf(task: Task): string {
 /** The input with every revision applied. Only tasks made by `agent_submit` have one. */
 export function termsOf(task: Task): Input | undefined {
   const { input, revised } = task.taskyard;
-  return input && revised ? { ...input, ...revised } : input;
+  if (!input || !revised) return input;
+  const hasMoved = revised.backend !== undefined && revised.backend !== input.backend;
+  return { ...input, ...revised, model: revised.model ?? (hasMoved ? undefined : input.model) };
 }
 
 /** The task is done by an adapter, rather than by an agent that claims it. */

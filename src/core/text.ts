@@ -1,0 +1,27 @@
+const isHighSurrogate = (code: number) => code >= 0xd800 && code <= 0xdbff;
+
+/** The first `length` UTF-16 units, less half a character at the end. */
+export const head = (text: string, length: number): string =>
+  text.slice(0, length < text.length && isHighSurrogate(text.charCodeAt(length - 1)) ? length - 1 : length);
+
+export const clip = (text: string, length: number): string =>
+  text.length <= length ? text : `${head(text, length - 1)}…`;
+
+export const firstLine = (text: string): string => /\S.*/.exec(text)?.[0].trimEnd() ?? "";
+
+export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value) ?? "");
+
+/** A start of `text` that takes at most `bytes` as a JSON string, and not much less. */
+export function headWithin(text: string, bytes: number): string {
+  let start = head(text, Math.max(bytes - 2, 0));
+  for (let size = jsonBytes(start); size > bytes && start; size = jsonBytes(start)) {
+    start = head(start, Math.floor((start.length * Math.max(bytes, 0)) / size));
+  }
+  return start;
+}
+
+/** At most `count` items, and one more that says how many are left out. */
+export const few = (items: string[], count: number): string[] =>
+  items.length <= count ? items : [...items.slice(0, count), `and ${items.length - count} more`];
+
+export const bullets = (items: string[]): string => items.map((item) => `- ${item}`).join("\n");

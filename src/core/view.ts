@@ -1,0 +1,79 @@
+// A task as replies show it. Every field is bounded, so that a view always fits in a reply.
+import { type Action, evidenceOf, nextActions } from "./actions.ts";
+import type { Caller } from "./caller.ts";
+import { isStopWanted } from "./cancel.ts";
+import { backendOf, idOf, latestRun, runNumber, stateOf, termsOf, workDirOf } from "./state.ts";
+import type { Task } from "./task.ts";
+import { clip, few } from "./text.ts";
+
+export interface TaskView {
+  id: string;
+  uuid: string;
+  state: string;
+  reason?: string;
+  /** One line on a failure: its cause and the next step. */
+  detail?: string;
+  /** After a usage limit: when the task can be continued. */
+  retry_at?: string;
+  run: number;
+  /** How many items the latest run left unfinished. */
+  unfinished?: number;
+  summary: string;
+  backend?: string;
+  model?: string;
+  target_agent?: string;
+  cwd?: string;
+  session_id?: string;
+  owner?: string;
+  cancel_requested: boolean;
+  blocked_by: string[];
+  base?: string;
+  branch?: string;
+  commit?: string;
+  merged?: boolean;
+  busy?: string;
+  evidence?: { passed: boolean; problems: string[] };
+  next: Action[];
+}
+
+/** `obstacles` come from the gate's first test, and `waits` from its second. */
+export function viewOf(task: Task, caller: Caller, obstacles: string[], waits: string[]): TaskView {
+  const { owner, worktree, busy, session, pending, held } = task.taskyard;
+  const run = latestRun(task);
+  // With a run pending, how the last one ended is no longer the news.
+  const ended = pending ? undefined : run;
+  const backend = backendOf(task);
+  return {
+    id: idOf(task),
+    uuid: task.id,
+    state: clip(stateOf(task), 64),
+    reason: ended?.reason,
+    detail: ended?.detail,
+    retry_at: ended?.retry_at,
+    run: runNumber(task),
+    unfinished: ended?.unfinished,
+    summary: clip(task.summary, 120),
+    backend: backend ?? run?.backend,
+    model: (pending || !run ? termsOf(task)?.model : run.model)?.slice(0, 200),
+    target_agent: backend ? undefined : clip(task.target_agent, 64),
+    cwd: workDirOf(task),
+    session_id: run?.session_id ?? session?.id,
+    owner,
+    cancel_requested: isStopWanted(task) || busy?.cancelled === true,
+    blocked_by: few([...obstacles, ...waits, ...(held ? [clip(held, 400)] : [])], 20),
+    base: worktree?.base,
+    branch: worktree?.branch,
+    commit: run?.commit,
+    merged: worktree && worktree.merged === true,
+    busy: busy?.action,
+    evidence: evidenceOf(task),
+    next: nextActions(task, caller, obstacles.length > 0),
+  };
+}
+
+/** A row of a list leaves out what is empty, and the directory that the reader is in. */
+export function rowView(view: TaskView, ownCwd: string): Partial<TaskView> {
+  const isEmpty = (value: unknown) => value === undefined || value === false || (Array.isArray(value) && !value.length);
+  const fields = Object.entries({ ...view, cwd: view.cwd === ownCwd ? undefined : view.cwd });
+  return Object.fromEntries(fields.filter(([, value]) => !isEmpty(value)));
+}
