@@ -7,7 +7,12 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
 
 const adapters = readdirSync("adapters").map((name) => [`adapter-${name}`, `adapters/${name}/main.ts`]);
-const entries = [["cli", "src/cli/main.ts"], ["supervisor", "src/supervisor/main.ts"], ...adapters];
+const entries = [
+  ["cli", "src/cli/main.ts"],
+  ["supervisor", "src/supervisor/main.ts"],
+  ["clock", "src/supervisor/clock-main.ts"],
+  ...adapters,
+];
 
 await build({
   entryPoints: Object.fromEntries(entries.filter(([, source]) => existsSync(source))),

@@ -58,6 +58,8 @@ const pendingSchema = z.object({
   /** Absent when the run takes the task's own prompt. */
   prompt: z.string().optional(),
   revise: revisionSchema.optional(),
+  /** The caller gave up the native session. */
+  fresh: z.boolean().optional(),
   /** The teammate that a claimed task goes back to, while that teammate is present. */
   prefer: z.string().optional(),
 });
@@ -95,6 +97,8 @@ const choreEndSchema = z.object({
   ok: z.boolean(),
   code: z.enum(["evidence_failed", "merge_conflict", "blocked"]).optional(),
   error: z.string().optional(),
+  /** Files in which a `prepare` left conflict markers. */
+  conflicts: z.array(z.string()).optional(),
 });
 export type ChoreEnd = z.infer<typeof choreEndSchema>;
 

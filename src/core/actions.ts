@@ -4,7 +4,16 @@ import { Refusal } from "./refusal.ts";
 import { backendOf, idOf, latestRun, needsEvidence, runNumber, stateOf, termsOf } from "./state.ts";
 import { OPEN_STATUSES, type Task } from "./task.ts";
 
-export const ACTIONS = ["start", "continue", "cancel", "accept", "discard", "reconcile", "verify", "merge"] as const;
+export const ACTIONS = [
+  "start",
+  "continue",
+  "cancel",
+  "accept",
+  "discard",
+  "reconcile",
+  "verify",
+  "merge",
+] as const;
 export type Action = (typeof ACTIONS)[number];
 
 const FROM: Record<Action, readonly string[]> = {
@@ -35,7 +44,10 @@ export function permissionFor(action: Action, task: Task, caller: Caller): Refus
   if (refusal) return refusal;
   if (RUNS_COMMANDS.includes(action)) return mayUse(caller, { backend, checks, setup });
   if (action !== "accept" || caller.kind === "operator" || workerOf(task) !== caller.name) return undefined;
-  return new Refusal("forbidden", `${caller.name} did this run of ${idOf(task)} and cannot accept it. Ask a lead or the operator.`);
+  return new Refusal(
+    "forbidden",
+    `${caller.name} did this run of ${idOf(task)} and cannot accept it. Ask a lead or the operator.`,
+  );
 }
 
 /** A verify adds no work, so the work is still that of the run before it. */
@@ -56,14 +68,17 @@ function stateProblem(action: Action, task: Task): string | undefined {
   const { input, busy, cancel, worktree } = task.taskyard;
   const state = stateOf(task);
   if (task.queue_location !== "queue") return `it is in ${task.queue_location}/. Submit a new task.`;
-  if (busy) return action === "cancel" ? undefined : `a ${busy.action} is going on. Wait for it, or cancel it.`;
+  if (busy)
+    return action === "cancel" ? undefined : `a ${busy.action} is going on. Wait for it, or cancel it.`;
   if (!FROM[action].includes(state)) {
     return `it is ${state}, and that needs ${FROM[action].join(", ")}. ${WAY_OUT[state] ?? "See next for what is possible."}`;
   }
   if (!RUNS_COMMANDS.includes(action)) return undefined;
   if (!input) return "it is a queue task, which its target agent or the dispatcher takes up.";
-  if (action === "start" && !backendOf(task)) return "it is on the board, and starts when a teammate claims it.";
-  if (action === "merge") return worktree ? undefined : "it has no worktree; its work is already in its directory.";
+  if (action === "start" && !backendOf(task))
+    return "it is on the board, and starts when a teammate claims it.";
+  if (action === "merge")
+    return worktree ? undefined : "it has no worktree; its work is already in its directory.";
   const addsRun = action !== "verify" || state !== "completed";
   return cancel?.final && addsRun ? "the operator cancelled it for good. Submit a new task." : undefined;
 }
@@ -77,7 +92,10 @@ export function wrongState(action: Action, task: Task): Refusal | undefined {
 export function evidenceOf(task: Task): { passed: boolean; problems: string[] } | undefined {
   const run = latestRun(task);
   const isDue = needsEvidence(task) && task.status === "completed" && !task.taskyard.busy;
-  return run?.evidence ?? (isDue ? { passed: false, problems: ["No evidence was gathered. Call verify."] } : undefined);
+  return (
+    run?.evidence ??
+    (isDue ? { passed: false, problems: ["No evidence was gathered. Call verify."] } : undefined)
+  );
 }
 
 /** The actions that would succeed with no override. `isBlocked`: the gate's first test fails. */

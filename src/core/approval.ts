@@ -25,10 +25,15 @@ export function approvalBy(policy: Policy, task: Task): { approved: boolean; why
   const { max_auto_risk: allowed = "low", interaction_permissions: sources } = policy;
   if (task.bypass_approval) return { approved: true, why: "The record sets bypass_approval" };
   if (task.requires_approval) return { approved: false, why: "The submitter asked for approval" };
-  if (sources?.auto_approved?.includes(source)) return { approved: true, why: `${source} is in auto_approved` };
-  if (sources?.needs_approval?.includes(source)) return { approved: false, why: `${source} is in needs_approval` };
+  if (sources?.auto_approved?.includes(source))
+    return { approved: true, why: `${source} is in auto_approved` };
+  if (sources?.needs_approval?.includes(source))
+    return { approved: false, why: `${source} is in needs_approval` };
   const approved = riskRank(task.risk_level) <= riskRank(allowed);
-  return { approved, why: `Risk ${task.risk_level} is ${approved ? "within" : "above"} max_auto_risk ${allowed}` };
+  return {
+    approved,
+    why: `Risk ${task.risk_level} is ${approved ? "within" : "above"} max_auto_risk ${allowed}`,
+  };
 }
 
 export function applyApproval(task: Task, policy: Policy, actor: string, now: number): Task {

@@ -17,7 +17,15 @@ const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Keeps what a model needs and every client accepts: no `$schema`, no unions, no bounds. */
-function plain({ type, description, enum: values, default: fallback, items, properties, required }: JsonSchema): JsonSchema {
+function plain({
+  type,
+  description,
+  enum: values,
+  default: fallback,
+  items,
+  properties,
+  required,
+}: JsonSchema): JsonSchema {
   return {
     type,
     description,

@@ -26,15 +26,28 @@ export const ANYBODY = "any";
 const RESERVED = [OPERATOR.name, SYSTEM, ANYBODY, "auto", "dispatcher"];
 
 export function agentNameProblem(name: string): Refusal | undefined {
-  if (!NAME.test(name)) return new Refusal("invalid_input", `The name ${JSON.stringify(name)} must be ${NAME_RULE}.`);
+  if (!NAME.test(name))
+    return new Refusal("invalid_input", `The name ${JSON.stringify(name)} must be ${NAME_RULE}.`);
   if (!RESERVED.includes(name.toLowerCase())) return undefined;
-  return new Refusal("invalid_input", `The name "${name}" is reserved. Choose one other than ${RESERVED.join(", ")}.`);
+  return new Refusal(
+    "invalid_input",
+    `The name "${name}" is reserved. Choose one other than ${RESERVED.join(", ")}.`,
+  );
 }
 
-export function agentCaller(config: Config, name: string, given: { role?: string; team?: string } = {}): Caller {
+export function agentCaller(
+  config: Config,
+  name: string,
+  given: { role?: string; team?: string } = {},
+): Caller {
   const agent = agentNamed(config, name);
   const isLead = agent?.lead ?? name === DEFAULT_LEAD;
-  return { name, kind: isLead ? "lead" : "agent", role: given.role ?? agent?.role, team: given.team ?? agent?.team };
+  return {
+    name,
+    kind: isLead ? "lead" : "agent",
+    role: given.role ?? agent?.role,
+    team: given.team ?? agent?.team,
+  };
 }
 
 export const tokenCaller = (config: Config, name: string): Caller => ({
@@ -52,7 +65,10 @@ export function mayControl(caller: Caller, task: Task): Refusal | undefined {
 
 export function operatorOnly(caller: Caller, deed: string): Refusal | undefined {
   if (caller.kind === "operator") return undefined;
-  return new Refusal("forbidden", `Only the operator may ${deed}, from a shell outside any run; this is ${caller.name}.`);
+  return new Refusal(
+    "forbidden",
+    `Only the operator may ${deed}, from a shell outside any run; this is ${caller.name}.`,
+  );
 }
 
 const COMMAND_FIELDS = ["backend", "cwd", "checks", "setup", "artifacts", "isolation"] as const;

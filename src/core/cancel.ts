@@ -18,10 +18,15 @@ export function cancel(task: Task, step: Step, now: number, { final = false } = 
     unsent: pending?.prompt,
   });
   const onlyAsks = isSupervised || stateOf(task) === "unknown" || (busy && !openRun(task));
-  if (onlyAsks) return noted(marked, { ...step, action: "cancel", note: step.note || "Cancel requested" }, now);
-  return closeClaim(moveTo(marked, "cancelled", { ...step, note: step.note || `Cancelled by ${step.actor}` }, now), now);
+  if (onlyAsks)
+    return noted(marked, { ...step, action: "cancel", note: step.note || "Cancel requested" }, now);
+  return closeClaim(
+    moveTo(marked, "cancelled", { ...step, note: step.note || `Cancelled by ${step.actor}` }, now),
+    now,
+  );
 }
 
 /** Whether the supervisor of the open run should stop it. Another program's cancel counts too. */
 export const isStopWanted = (task: Task): boolean =>
-  openRun(task)?.supervision !== undefined && (task.taskyard.cancel !== undefined || task.status === "cancelled");
+  openRun(task)?.supervision !== undefined &&
+  (task.taskyard.cancel !== undefined || task.status === "cancelled");

@@ -4,7 +4,7 @@ import { noted, type Step } from "./history.ts";
 import { beginRun, endRun, withLatestRun } from "./runs.ts";
 import { latestRun, runNumber } from "./state.ts";
 import { type Task, withAccount } from "./task.ts";
-import { clip } from "./text.ts";
+import { clip, few } from "./text.ts";
 import { iso } from "./time.ts";
 
 const ERROR_CHARS_MAX = 3000;
@@ -23,7 +23,8 @@ export function askForVerify(task: Task, step: Step, now: number): Task {
   return askForChore(endRun(opened, { outcome: "completed" }, undefined, now), chore);
 }
 
-export type ChoreEnding = Pick<ChoreEnd, "ok" | "code" | "error"> & Pick<Run, "evidence" | "commit">;
+export type ChoreEnding = Pick<ChoreEnd, "ok" | "code" | "error" | "conflicts"> &
+  Pick<Run, "evidence" | "commit">;
 
 export const interruptedChore = (action: Chore["action"]): ChoreEnding => ({
   ok: false,
@@ -33,7 +34,9 @@ export const interruptedChore = (action: Chore["action"]): ChoreEnding => ({
 
 function noteOn({ action }: Chore, { ok, code, evidence }: ChoreEnding): string {
   if (evidence) return `Evidence ${evidence.passed ? "passed" : "failed"}`;
-  return ok ? `The ${action} succeeded` : `The ${action} ${code === "blocked" ? "was interrupted" : `failed: ${code}`}`;
+  return ok
+    ? `The ${action} succeeded`
+    : `The ${action} ${code === "blocked" ? "was interrupted" : `failed: ${code}`}`;
 }
 
 export function endChore(task: Task, ending: ChoreEnding, now: number): Task {
@@ -42,10 +45,16 @@ export function endChore(task: Task, ending: ChoreEnding, now: number): Task {
   const { ok, code, error, evidence, commit } = ending;
   const { action, n, by } = busy;
   const last_chore = { action, n, at: iso(now), ok, code, error: error && clip(error, ERROR_CHARS_MAX) };
-  const ended = withAccount(task, { busy: undefined, last_chore });
+  const conflicts = ending.conflicts?.length ? few(ending.conflicts, 100) : undefined;
+  const ended = withAccount(task, { busy: undefined, last_chore: { ...last_chore, conflicts } });
   if (action === "prepare") {
     if (ok || latestRun(task)?.outcome) return ended;
-    return endRun(ended, { outcome: "failed", reason: "setup_failed", detail: clip(error ?? "", 500) }, undefined, now);
+    return endRun(
+      ended,
+      { outcome: "failed", reason: "setup_failed", detail: clip(error ?? "", 500) },
+      undefined,
+      now,
+    );
   }
   const updated = evidence ? withLatestRun(ended, { evidence, commit }) : ok ? markMerged(ended) : ended;
   return noted(updated, { actor: by, note: noteOn(busy, ending), action, run: runNumber(task) }, now);

@@ -1,14 +1,15 @@
 // A claim is a run that an agent does by itself. Nothing supervises it, so a lease stands for its life.
 import type { Run } from "./account.ts";
 import { askForChore } from "./chores.ts";
-import { SYSTEM, type Step } from "./history.ts";
-import { beginRun, closeRun, endRun, withLatestRun } from "./runs.ts";
+import { type Step, SYSTEM } from "./history.ts";
+import { beginRun, closeRun, type Ending, endRun, withLatestRun } from "./runs.ts";
 import { latestRun, needsEvidence, openRun, termsOf } from "./state.ts";
-import { TERMINAL_STATUSES, type Task, withAccount } from "./task.ts";
+import { type Task, TERMINAL_STATUSES, withAccount } from "./task.ts";
 import { iso, parseTime } from "./time.ts";
 
 /** Makes `owner` the task's owner and target. */
-export const ownedBy = (task: Task, owner: string): Task => withAccount({ ...task, target_agent: owner }, { owner });
+export const ownedBy = (task: Task, owner: string): Task =>
+  withAccount({ ...task, target_agent: owner }, { owner });
 
 /** No lease outlasts the task's timeout. */
 function leaseFrom(task: Task, startedMs: number, length_s: number, now: number): NonNullable<Run["lease"]> {
@@ -16,7 +17,12 @@ function leaseFrom(task: Task, startedMs: number, length_s: number, now: number)
   return { until: iso(Math.min(now + length_s * 1000, startedMs + timeoutMs)), length_s };
 }
 
-export function openClaim(task: Task, claim: { owner: string; lease_s?: number }, step: Step, now: number): Task {
+export function openClaim(
+  task: Task,
+  claim: { owner: string; lease_s?: number },
+  step: Step,
+  now: number,
+): Task {
   const { owner, lease_s } = claim;
   const lease = lease_s === undefined ? undefined : leaseFrom(task, now, lease_s, now);
   const opened = beginRun(ownedBy(task, owner), { kind: "claim", worker: owner, lease }, step, now);
@@ -55,6 +61,13 @@ export function closeClaim(task: Task, now: number): Task {
 export function verifyIfDue(task: Task, by: string): Task {
   const isDue = latestRun(task)?.outcome === "completed" && needsEvidence(task) && !task.taskyard.busy;
   return isDue ? askForChore(task, { action: "verify", by, automatic: true }) : task;
+}
+
+/** Settles an `unknown` run on somebody's word. Nothing is retried after that. */
+export function reconcile(task: Task, ending: Ending, step: Step, now: number): Task {
+  const reason = ending.outcome === "failed" ? "reconciled" : undefined;
+  const settled = endRun(task, { ...ending, reason }, { ...step, action: "reconcile" }, now);
+  return verifyIfDue(withLatestRun(settled, { closed_by: step.actor }), step.actor);
 }
 
 export const CLAIM_NOT_STOPPED =

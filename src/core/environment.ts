@@ -13,7 +13,9 @@ const OURS = /^(TASKYARD_(RUN|SUPERVISOR|STORE)|TASK_QUEUE_(API_SECRET|TOKEN|TOK
 /** Leaves out our own secrets, and the marks of the process that it came from. */
 export const inheritable = (env: Record<string, string | undefined>): Environment =>
   Object.fromEntries(
-    Object.entries(env).flatMap(([name, value]) => (value === undefined || OURS.test(name) ? [] : [[name, value]])),
+    Object.entries(env).flatMap(([name, value]) =>
+      value === undefined || OURS.test(name) ? [] : [[name, value]],
+    ),
   );
 
 export interface RunMark {
@@ -25,7 +27,8 @@ export interface RunMark {
   token: string;
 }
 
-export const formatMark = ({ uuid, run, depth, token }: RunMark): string => [uuid, run, depth, token].join("/");
+export const formatMark = ({ uuid, run, depth, token }: RunMark): string =>
+  [uuid, run, depth, token].join("/");
 
 export function parseMark(text: string): RunMark | undefined {
   const [uuid = "", run, depth, token] = text.split("/");

@@ -18,7 +18,11 @@ function failedEvidence(run: number, { problems, checks }: Evidence): string {
 }
 
 /** Undefined where nothing is wrong, so that there is nothing to say. `lastPrompt` is the latest run's. */
-export function followUpPrompt(task: Task, lastPrompt: string, evidence: Evidence | undefined): string | undefined {
+export function followUpPrompt(
+  task: Task,
+  lastPrompt: string,
+  evidence: Evidence | undefined,
+): string | undefined {
   const { unsent, last_chore, worktree } = task.taskyard;
   const run = latestRun(task);
   if (unsent) return unsent;

@@ -1,6 +1,6 @@
 // The one gate for every new run: may it run, and can it run now?
 import { isApproved } from "./approval.ts";
-import type { Config } from "./config.ts";
+import { backendNames, type Config } from "./config.ts";
 import type { Neighbour } from "./evidence.ts";
 import { SYSTEM } from "./history.ts";
 import { RUNS_MAX } from "./limits.ts";
@@ -32,17 +32,31 @@ export function obstaclesOf(task: Task, dependencies: Dependencies): string[] {
 export function mayRun(task: Task, dependencies: Dependencies, { spends = true } = {}): Refusal | undefined {
   const id = idOf(task);
   if (runNumber(task) >= RUNS_MAX) {
-    return new Refusal("limit_exceeded", `Task ${id} has reached the limit of ${RUNS_MAX} runs. Submit a new task.`);
+    return new Refusal(
+      "limit_exceeded",
+      `Task ${id} has reached the limit of ${RUNS_MAX} runs. Submit a new task.`,
+    );
   }
   if (!isApproved(task)) {
-    return new Refusal("blocked", `Task ${id} was never approved. Submit it again, for the operator to approve.`);
+    return new Refusal(
+      "blocked",
+      `Task ${id} was never approved. Submit it again, for the operator to approve.`,
+    );
   }
-  const waits = unaccepted(dependencies).map(([name, other]) => `${name} (${other ? stateOf(other) : "unreadable"})`);
+  const waits = unaccepted(dependencies).map(
+    ([name, other]) => `${name} (${other ? stateOf(other) : "unreadable"})`,
+  );
   if (waits.length > 0) {
-    return new Refusal("blocked", `Task ${id} waits for ${few(waits, 10).join(", ")}. Accept the latest run of each first.`);
+    return new Refusal(
+      "blocked",
+      `Task ${id} waits for ${few(waits, 10).join(", ")}. Accept the latest run of each first.`,
+    );
   }
   const budget = spends ? spentBudget(task) : undefined;
-  return budget && new Refusal("blocked", `Task ${id} has spent its budget. Continue it with a higher ${budget} in revise.`);
+  return (
+    budget &&
+    new Refusal("blocked", `Task ${id} has spent its budget. Continue it with a higher ${budget} in revise.`)
+  );
 }
 
 /** What is going on besides. */
@@ -55,6 +69,7 @@ export interface Load {
 
 /** The part of the second test that holds for every task of a backend. */
 export function backendWait(backend: string, load: Load, config: Config): string | undefined {
+  if (!backendNames(config).includes(backend)) return `backend ${backend} is not in config.yml`;
   const pausedUntil = load.pauses.get(backend);
   if (pausedUntil) return `backend ${backend} is paused until ${pausedUntil}`;
   if (load.running.length >= config.limits.max_parallel) return "max_parallel";
@@ -67,10 +82,6 @@ export function yieldsToReview(task: Task): boolean {
   const { input, runs, pending } = task.taskyard;
   return input !== undefined && runs.length === 0 && (!backendOf(task) || pending?.by === SYSTEM);
 }
-
-/** The tree that a task shares with others. A worktree is its own. */
-export const sharedTreeOf = ({ taskyard }: Task): string | undefined =>
-  taskyard.worktree ? undefined : taskyard.repository;
 
 export function asNeighbour(task: Task): Neighbour {
   const { cwd = "", allow = [] } = termsOf(task) ?? {};

@@ -2,7 +2,16 @@
 // carries marks, derived from its record alone, which the store keeps in step with every write.
 import { createHash } from "node:crypto";
 import { PRIORITIES } from "./input.ts";
-import { awaitsReview, backendOf, dependencyIds, isOnBoard, latestRun, openRun, stateOf } from "./state.ts";
+import {
+  awaitsReview,
+  backendOf,
+  dependencyIds,
+  isOnBoard,
+  latestRun,
+  openRun,
+  sharedTreeOf,
+  stateOf,
+} from "./state.ts";
 import { isOpen, type Task } from "./task.ts";
 import { parseTime } from "./time.ts";
 
@@ -16,7 +25,7 @@ export const digest = (...parts: unknown[]): string =>
   createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
 
 export const tags = {
-  /** Has a supervised run, keyed by backend. */
+  /** Has a supervised run; `parseRunning` reads the key. */
   running: "running",
   /** Has a chore. */
   busy: "busy",
@@ -29,6 +38,8 @@ export const tags = {
   after: (uuid: string) => `after-${uuid}`,
   /** On the board for that name or role, keyed by turn. Foreign records may hold any text as a name. */
   board: (target: string) => `board-${digest(target)}`,
+  /** Has an open run in that shared checkout. */
+  tree: (root: string) => `tree-${digest(root)}`,
   /** Claimed by that agent and not settled. */
   claims: (owner: string) => `claims-${digest(owner)}`,
   /** Is `unknown`, and was asked to do that work. */
@@ -46,7 +57,14 @@ function turnOf(task: Task): string {
   return `${rank}${timeKey(parseTime(task.created) ?? 0)}`;
 }
 
-export const backendInTurn = (key: string): string => key.slice(key.indexOf("-") + 1);
+export const backendInKey = (key: string): string => key.slice(key.indexOf("-") + 1);
+
+/** A teammate's run and a launch take no slot: they have limits of their own. */
+export const parseRunning = (key: string): { run: number; takesSlot: boolean; backend: string } => ({
+  run: Number.parseInt(key, 10),
+  takesSlot: /^\d+\.slot-/.test(key),
+  backend: backendInKey(key),
+});
 
 export function marksOf(task: Task): Mark[] {
   const { input, pending, busy, owner } = task.taskyard;
@@ -54,9 +72,11 @@ export function marksOf(task: Task): Mark[] {
   const add = (tag: string, key = "") => marks.push({ tag, key });
   const run = openRun(task);
   const backend = backendOf(task);
+  const tree = sharedTreeOf(task);
   const isUnknown = stateOf(task) === "unknown";
 
-  if (run?.supervision) add(tags.running, run.backend);
+  if (run?.supervision) add(tags.running, `${run.n}.${run.worker ? "free" : "slot"}-${run.backend}`);
+  if (run && tree) add(tags.tree(tree));
   if (run?.lease) add(tags.leased, timeKey(parseTime(run.lease.until) ?? 0));
   if (busy) add(tags.busy);
   if (pending && backend && task.status === "approved") add(tags.waiting, `${turnOf(task)}-${backend}`);

@@ -52,12 +52,23 @@ export function outcomeOf(observed: Observed): Pick<Ending, "outcome" | "reason"
     return { outcome: "unknown", reason: "remote", detail };
   }
   if (stop) return STOPS[stop];
-  if (!result) return { outcome: "failed", reason: "no_result", detail: `The adapter gave no result and ${exit}` };
+  if (!result)
+    return { outcome: "failed", reason: "no_result", detail: `The adapter gave no result and ${exit}` };
   if (result.status !== "completed") {
     const { status, reason, retry_at, text } = result;
-    return { outcome: status, reason: reason && clip(reason, 100), detail: clip(firstLine(text), DETAIL_CHARS_MAX) || undefined, retry_at: retry_at && clip(retry_at, 100) };
+    return {
+      outcome: status,
+      reason: reason && clip(reason, 100),
+      detail: clip(firstLine(text), DETAIL_CHARS_MAX) || undefined,
+      retry_at: retry_at && clip(retry_at, 100),
+    };
   }
-  if (badExit) return { outcome: "failed", reason: "adapter_exit", detail: `The adapter reported success, then ${exit}` };
+  if (badExit)
+    return {
+      outcome: "failed",
+      reason: "adapter_exit",
+      detail: `The adapter reported success, then ${exit}`,
+    };
   return { outcome: "completed" };
 }
 

@@ -12,7 +12,10 @@ const ENVELOPE_BYTES = 200;
 const PIECE_BYTES = 1500;
 
 export const badCursor = (): Refusal =>
-  new Refusal("invalid_input", "That cursor does not belong to this query. Pass next_cursor as it came, or leave it out.");
+  new Refusal(
+    "invalid_input",
+    "That cursor does not belong to this query. Pass next_cursor as it came, or leave it out.",
+  );
 
 /** The leading items that fit in a reply beside `rest`; always at least one. */
 export function fitting<T>(items: T[], rest: object): T[] {
@@ -35,7 +38,12 @@ function isSmall(value: unknown): boolean {
 }
 
 /** `place` is by position, so that it stays short and still holds when a list has grown. */
-function* pieces(value: unknown, path: Path, place: number[], from: number[]): Generator<{ path: Path; place: number[]; value: unknown }> {
+function* pieces(
+  value: unknown,
+  path: Path,
+  place: number[],
+  from: number[],
+): Generator<{ path: Path; place: number[]; value: unknown }> {
   if (typeof value !== "object" || value === null || (path.length > 0 && isSmall(value))) {
     if (value !== undefined) yield { path, place, value };
     return;
@@ -64,7 +72,11 @@ function graft(page: Tree, path: Path, value: unknown, starts: Map<unknown, numb
  * `frame` is on every page, and gives the order of keys and their empty values. `parts` are poured
  * into it one after another.
  */
-export function pageOf<T extends object>(frame: T, parts: object[], cursor = "p0-0"): (T & { next_cursor?: string }) | Refusal {
+export function pageOf<T extends object>(
+  frame: T,
+  parts: object[],
+  cursor = "p0-0",
+): (T & { next_cursor?: string }) | Refusal {
   const [, at, offset] = /^p(\d+(?:\.\d+)*)-(\d+)$/.exec(cursor) ?? [];
   if (!at) return badCursor();
   const [firstPart = 0, ...from] = at.split(".").map(Number);

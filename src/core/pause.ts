@@ -18,7 +18,8 @@ export const pauseEnd = (pause: Pause | undefined): number => parseTime(pause?.u
 export function pauseAfterLimit(earlier: Pause | undefined, retryAt: string | undefined, now: number): Pause {
   const reported = parseTime(retryAt) ?? 0;
   // Runs that were under way together hit one limit, not several.
-  if (earlier && pauseEnd(earlier) > now) return { ...earlier, until: iso(Math.max(pauseEnd(earlier), reported)) };
+  if (earlier && pauseEnd(earlier) > now)
+    return { ...earlier, until: iso(Math.max(pauseEnd(earlier), reported)) };
   const strikes = earlier?.strikes ?? 0;
   // A reset that has just passed is believed once; believing it always could spin.
   const isReported = reported > now || (reported > 0 && strikes === 0);

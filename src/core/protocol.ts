@@ -28,7 +28,8 @@ export interface RunRequest {
 }
 
 /** Many languages write an absent field as null. */
-const optional = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);
+const optional = <T extends z.ZodType>(schema: T) =>
+  schema.nullish().transform((value) => value ?? undefined);
 const amount = optional(z.number().nonnegative());
 const isSmall = (state: unknown) => JSON.stringify(state ?? null).length <= SESSION_STATE_BYTES_MAX;
 
@@ -44,7 +45,10 @@ export const adapterEventSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("result"),
     status: z.enum(OUTCOMES),
-    text: z.string().nullish().transform((text) => text ?? ""),
+    text: z
+      .string()
+      .nullish()
+      .transform((text) => text ?? ""),
     artifacts: optional(z.array(z.string())),
     unfinished: optional(z.array(z.string())),
     reason: optional(z.string()),

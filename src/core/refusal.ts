@@ -34,3 +34,7 @@ export function must<T>(answer: T | Refusal): T {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export function refuse(problem: Refusal | undefined): void {
+  if (problem) throw problem;
+}

@@ -1,6 +1,6 @@
 // A run's life: asked for, begun, ended.
 import type { Outcome, Pending, Run, Session, Usage } from "./account.ts";
-import { moveTo, noted, SYSTEM, type Step } from "./history.ts";
+import { moveTo, noted, type Step, SYSTEM } from "./history.ts";
 import type { Revision } from "./input.ts";
 import { backendOf, latestRun, runNumber } from "./state.ts";
 import { isTerminal, type Task, withAccount } from "./task.ts";
@@ -37,13 +37,20 @@ export function askForRun(task: Task, pending: Pending, step: Step, now: number)
   return step.note || step.override ? noted(asked, step, now) : asked;
 }
 
-type Beginning = Pick<Run, "kind" | "worker" | "backend" | "model" | "supervision" | "lease"> & Partial<Pick<Run, "cause">>;
+type Beginning = Pick<Run, "kind" | "worker" | "backend" | "model" | "supervision" | "lease"> &
+  Partial<Pick<Run, "cause">>;
 
 /** Opens the next run. A launch leaves the status alone, since its agent claims the task itself. */
 export function beginRun(task: Task, beginning: Beginning, step: Step, now: number): Task {
   const { pending, runs, worktree } = task.taskyard;
   const n = runNumber(task) + 1;
-  const run: Run = { n, cause: pending?.cause ?? "start", ...beginning, revise: pending?.revise, started_at: iso(now) };
+  const run: Run = {
+    n,
+    cause: pending?.cause ?? "start",
+    ...beginning,
+    revise: pending?.revise,
+    started_at: iso(now),
+  };
   const opened = withAccount(task, {
     runs: [...runs, run],
     pending: undefined,
@@ -91,5 +98,7 @@ export function endRun(task: Task, ending: Ending, step: Step | undefined, now: 
   if (outcome === "unknown" || isTerminal(task.status)) return noted(closed, entry, now);
   const reported = output === undefined ? closed : { ...closed, result: { ...closed.result, output } };
   const staysParked = task.status === "parked" && !task.taskyard.cancel;
-  return staysParked ? noted({ ...reported, parked_from: outcome }, entry, now) : moveTo(reported, outcome, entry, now);
+  return staysParked
+    ? noted({ ...reported, parked_from: outcome }, entry, now)
+    : moveTo(reported, outcome, entry, now);
 }

@@ -9,9 +9,13 @@ import { spentBudget } from "./usage.ts";
 const NEVER_RETRIED = ["auth", "budget", "session_lost", "setup_failed", "usage_limit"];
 
 /** The reviewer need not look at a task that shows no work at all only because its checks pass. */
-const showsWork = ({ artifacts, changed }: Evidence) => artifacts.length > 0 || !changed || changed.length > 0;
+const showsWork = ({ artifacts, changed }: Evidence) =>
+  artifacts.length > 0 || !changed || changed.length > 0;
 
-export function sequelOf(task: Task, evidence: Evidence | undefined): "accept" | "retry" | "resume" | undefined {
+export function sequelOf(
+  task: Task,
+  evidence: Evidence | undefined,
+): "accept" | "retry" | "resume" | undefined {
   const terms = termsOf(task);
   const run = latestRun(task);
   if (!terms || !run || task.taskyard.cancel || run.unfinished) return undefined;

@@ -2,9 +2,24 @@
 import type { Run, Verdict } from "./account.ts";
 import { uuidOf } from "./ids.ts";
 import type { Input } from "./input.ts";
+import { Refusal } from "./refusal.ts";
 import { STATUSES, type Task } from "./task.ts";
 
 export const STATES = [...STATUSES, "unknown", "accepted", "discarded"] as const;
+
+/** A filter that names no real state is an error, so that a typing mistake never reads as "none". */
+export function parseStates(text: string, valid: readonly string[] = STATES): string[] | Refusal {
+  const states = text
+    .toLowerCase()
+    .split(",")
+    .map((state) => state.trim())
+    .filter(Boolean);
+  if (states.length > 0 && states.every((state) => valid.includes(state))) return states;
+  return new Refusal(
+    "invalid_input",
+    `${JSON.stringify(text.slice(0, 100))} is not a list of: ${valid.join(", ")}.`,
+  );
+}
 
 /** The id that callers use: the chosen name, else the UUID. */
 export const idOf = (task: Task): string => task.taskyard.name ?? task.id;
@@ -52,6 +67,10 @@ export function workDirOf(task: Task): string | undefined {
   if (!input || !worktree || !repository) return input?.cwd;
   return worktree.path + input.cwd.slice(repository.length);
 }
+
+/** The tree that a task shares with others. A worktree is its own. */
+export const sharedTreeOf = ({ taskyard }: Task): string | undefined =>
+  taskyard.worktree ? undefined : taskyard.repository;
 
 /** Whether `completed` is worth nothing without evidence. */
 export function needsEvidence(task: Task): boolean {

@@ -27,7 +27,10 @@ const invalid = (message: string) => new Refusal("invalid_input", message);
 export function termsProblem(terms: Input, repository: string | undefined): Refusal | undefined {
   const globs = [...terms.allow, ...terms.forbid];
   const malformed = globs.find(globProblem);
-  if (malformed) return invalid(`The glob ${JSON.stringify(clip(malformed, 200))} is malformed: ${globProblem(malformed)}.`);
+  if (malformed)
+    return invalid(
+      `The glob ${JSON.stringify(clip(malformed, 200))} is malformed: ${globProblem(malformed)}.`,
+    );
   if (terms.accept === "checks" && terms.checks.length === 0) {
     return invalid("accept: checks needs at least one command in checks. Add one, or accept by hand.");
   }
@@ -35,14 +38,19 @@ export function termsProblem(terms: Input, repository: string | undefined): Refu
     return invalid("base and setup describe a worktree. Add isolation: worktree, or leave them out.");
   }
   if (repository || (globs.length === 0 && terms.isolation === "none")) return undefined;
-  const what = globs.length > 0 ? "allow and forbid need git to tell what changed" : "isolation: worktree needs git";
-  return invalid(`${what}, and ${terms.cwd} is not in a git repository. Run git init there, or leave that out.`);
+  const what =
+    globs.length > 0 ? "allow and forbid need git to tell what changed" : "isolation: worktree needs git";
+  return invalid(
+    `${what}, and ${terms.cwd} is not in a git repository. Run git init there, or leave that out.`,
+  );
 }
 
 export function submitterProblem({ backend, target_agent }: Input, caller: Caller): Refusal | undefined {
   if (backend && target_agent) return invalid("Give backend or target_agent, not both.");
   if (!backend && !target_agent) {
-    return invalid("backend is required: a name from agent_backends. For a teammate, give target_agent instead.");
+    return invalid(
+      "backend is required: a name from agent_backends. For a teammate, give target_agent instead.",
+    );
   }
   if ((caller.depth ?? 0) < DELEGATION_DEPTH_MAX) return undefined;
   return new Refusal(
@@ -57,7 +65,9 @@ export function conflictWith(task: Task, { prompt, input }: Submission): Refusal
     JSON.parse(JSON.stringify({ ...given, prompt: text, depends_on: given.depends_on?.map(uuidOf).sort() }));
   const before = comparable(task.taskyard.input, task.payload.description);
   const now = comparable(input, prompt);
-  const fields = ["prompt", ...Object.keys(inputFields)].filter((key) => !isDeepStrictEqual(before[key], now[key]));
+  const fields = ["prompt", ...Object.keys(inputFields)].filter(
+    (key) => !isDeepStrictEqual(before[key], now[key]),
+  );
   if (fields.length === 0) return undefined;
   return new Refusal(
     "conflict",
@@ -86,7 +96,14 @@ export function taskOf({ id, prompt, input }: Submission, caller: Caller, place:
       workflow_mode,
       summary: clip(firstLine(prompt), SUMMARY_CHARS_MAX),
       payload: { description: prompt, context_refs: [], priority },
-      taskyard: { format: FORMAT, name: UUID.test(id) ? undefined : id, input, depth: caller.depth, ...place, runs: [] },
+      taskyard: {
+        format: FORMAT,
+        name: UUID.test(id) ? undefined : id,
+        input,
+        depth: caller.depth,
+        ...place,
+        runs: [],
+      },
     },
     now,
   );

@@ -8,7 +8,11 @@ export function totalUsage(usages: (Usage | undefined)[]): Usage {
     const known = usages.flatMap((usage) => usage?.[field] ?? []);
     return known.length > 0 ? Number(known.reduce((a, b) => a + b).toFixed(9)) : undefined;
   };
-  return { input_tokens: sum("input_tokens"), output_tokens: sum("output_tokens"), cost_usd: sum("cost_usd") };
+  return {
+    input_tokens: sum("input_tokens"),
+    output_tokens: sum("output_tokens"),
+    cost_usd: sum("cost_usd"),
+  };
 }
 
 export const tokensOf = (usage: Usage): number => (usage.input_tokens ?? 0) + (usage.output_tokens ?? 0);
@@ -36,4 +40,17 @@ export function spentBudget(task: Task): keyof Budget | undefined {
 export function exceeded(budget: Budget, usage: Usage): keyof Budget | undefined {
   if ((usage.cost_usd ?? 0) > (budget.max_cost_usd ?? Infinity)) return "max_cost_usd";
   return tokensOf(usage) > (budget.max_tokens ?? Infinity) ? "max_tokens" : undefined;
+}
+
+/** Says what a run's backend left unreported, since an absent figure is not 0. */
+export function usageNote(task: Task, usage: Usage | undefined): string | undefined {
+  const hasTokens = usage?.input_tokens !== undefined || usage?.output_tokens !== undefined;
+  if (hasTokens && usage?.cost_usd !== undefined) return undefined;
+  const { max_cost_usd, max_tokens } = termsOf(task) ?? {};
+  const idle = [
+    max_cost_usd && usage?.cost_usd === undefined && "max_cost_usd",
+    max_tokens && !hasTokens && "max_tokens",
+  ].filter(Boolean);
+  const missing = !usage ? "usage" : hasTokens ? "cost" : "tokens";
+  return `The backend reported no ${missing}${idle.length > 0 ? `, so ${idle.join(" and ")} could not be applied` : ""}.`;
 }

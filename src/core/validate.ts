@@ -26,7 +26,9 @@ const wording: z.core.$ZodErrorMap = (issue) => {
   if (issue.code === "invalid_key") return `is not a valid name: it ${issue.issues[0]?.message}`;
   if (issue.code === "invalid_value") {
     const choices = `one of ${issue.values.join(", ")}`;
-    return issue.input === undefined ? `is required: ${choices}` : `must be ${choices}, not ${shown(issue.input)}`;
+    return issue.input === undefined
+      ? `is required: ${choices}`
+      : `must be ${choices}, not ${shown(issue.input)}`;
   }
   if (issue.input === undefined) return "is required";
   if (issue.code === "invalid_type") {

@@ -13,9 +13,21 @@ export const gistOf = ({ passed, problems }: Evidence): Pick<Evidence, "passed" 
   problems: few(problems, 5).map((problem) => clip(problem, 200)),
 });
 
-function judged(task: Task, verdict: Pick<Verdict, "kind" | "artifacts" | "commit">, step: Step, now: number): Task {
+function judged(
+  task: Task,
+  verdict: Pick<Verdict, "kind" | "artifacts" | "commit">,
+  step: Step,
+  now: number,
+): Task {
   const run = runNumber(task);
-  const made = { ...verdict, run, by: step.actor, at: iso(now), entry: task.history.length, override: step.override };
+  const made = {
+    ...verdict,
+    run,
+    by: step.actor,
+    at: iso(now),
+    entry: task.history.length,
+    override: step.override,
+  };
   const action = verdict.kind === "accepted" ? "accept" : "discard";
   const entry = { ...step, note: step.note || `Run ${run} ${verdict.kind}`, action, run };
   return noted(withAccount(task, { verdicts: [...(task.taskyard.verdicts ?? []), made] }), entry, now);
@@ -26,7 +38,8 @@ export function accept(task: Task, facts: ArtifactFact[], step: Step, now: numbe
   return judged(task, { kind: "accepted", artifacts, commit: latestRun(task)?.commit }, step, now);
 }
 
-export const discard = (task: Task, step: Step, now: number): Task => judged(task, { kind: "discarded" }, step, now);
+export const discard = (task: Task, step: Step, now: number): Task =>
+  judged(task, { kind: "discarded" }, step, now);
 
 const OVERRIDE = "or accept with override and a note.";
 
@@ -37,7 +50,11 @@ export const evidenceFailed = (task: Task, problems: string[]): Refusal =>
       `Continue it to send that back, mend it and verify, ${OVERRIDE}`,
   );
 
-const listed = (paths: string[]) => few(paths.map((path) => clip(path, 200)), 10).join(", ");
+const listed = (paths: string[]) =>
+  few(
+    paths.map((path) => clip(path, 200)),
+    10,
+  ).join(", ");
 
 export const changedSinceEvidence = (task: Task, paths: string[]): Refusal =>
   new Refusal(

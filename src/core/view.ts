@@ -73,7 +73,8 @@ export function viewOf(task: Task, caller: Caller, obstacles: string[], waits: s
 
 /** A row of a list leaves out what is empty, and the directory that the reader is in. */
 export function rowView(view: TaskView, ownCwd: string): Partial<TaskView> {
-  const isEmpty = (value: unknown) => value === undefined || value === false || (Array.isArray(value) && !value.length);
+  const isEmpty = (value: unknown) =>
+    value === undefined || value === false || (Array.isArray(value) && !value.length);
   const fields = Object.entries({ ...view, cwd: view.cwd === ownCwd ? undefined : view.cwd });
   return Object.fromEntries(fields.filter(([, value]) => !isEmpty(value)));
 }

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
-import { type Environment, SUPERVISOR_VARIABLE } from "../core/environment.ts";
+import { SUPERVISOR_VARIABLE } from "../core/environment.ts";
 
 /** The command line of one of the bundle's entry points, which all lie in one folder. */
 export const entryPoint = (name: string): [string, string] => [
@@ -13,11 +13,12 @@ export const entryPoint = (name: string): [string, string] => [
  * Starts a process that outlives this one. MCP clients kill a server's whole tree and group, so it needs
  * a session of its own and a parent that exits at once. `fds` become its descriptors from 3 on.
  */
-export async function detach(argv: string[], env: Environment, fds: number[], stderr?: number): Promise<void> {
+export async function detach(argv: string[], fds: number[], stderr?: number): Promise<void> {
   const middle = spawn("/bin/sh", ["-c", '"$@" &', "sh", ...argv], {
     detached: true,
     cwd: "/",
-    env: { ...env, [SUPERVISOR_VARIABLE]: "1" },
+    // Only what Node itself may need to start: a run's own environment is handed over apart.
+    env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH, [SUPERVISOR_VARIABLE]: "1" },
     stdio: ["ignore", "ignore", stderr ?? "ignore", ...fds],
   });
   await once(middle, "exit");

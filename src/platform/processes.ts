@@ -36,7 +36,9 @@ interface Table {
 }
 
 const procTable = (): Table => ({
-  processes: readdirSync("/proc").filter((name) => /^\d/.test(name)).flatMap(statOf),
+  processes: readdirSync("/proc")
+    .filter((name) => /^\d/.test(name))
+    .flatMap(statOf),
   carries: (pid, variable) => readProc(`${pid}/environ`).split("\0").includes(variable),
 });
 
@@ -46,7 +48,12 @@ function psTable(): Table {
     maxBuffer: Infinity,
     env: {},
   });
-  const rows = new Map(output.split("\n").map((line) => line.trim().split(/\s+/)).map((row) => [Number(row[0]), row]));
+  const rows = new Map(
+    output
+      .split("\n")
+      .map((line) => line.trim().split(/\s+/))
+      .map((row) => [Number(row[0]), row]),
+  );
   const processes = [...rows]
     .filter(([pid, row]) => pid > 0 && !(row[3] === "/bin/ps" && Number(row[1]) === process.pid))
     .map(([pid, [, parent, state]]) => ({ pid, parent: Number(parent), isZombie: state?.[0] === "Z" }));
@@ -56,10 +63,13 @@ function psTable(): Table {
 /** The roots and all below them, but for other supervisors and all below those. */
 function withDescendants(table: Table, isRoot: (entry: Process) => boolean): Process[] {
   const children = new Map<number, Process[]>();
-  for (const entry of table.processes) children.get(entry.parent)?.push(entry) ?? children.set(entry.parent, [entry]);
-  const isSpared = ({ pid }: Process) => pid === process.pid || table.carries(pid, `${SUPERVISOR_VARIABLE}=1`);
+  for (const entry of table.processes)
+    children.get(entry.parent)?.push(entry) ?? children.set(entry.parent, [entry]);
+  const isSpared = ({ pid }: Process) =>
+    pid === process.pid || table.carries(pid, `${SUPERVISOR_VARIABLE}=1`);
   const found = new Set(table.processes.filter((entry) => isRoot(entry) && !isSpared(entry)));
-  for (const { pid } of found) for (const child of children.get(pid) ?? []) if (!isSpared(child)) found.add(child);
+  for (const { pid } of found)
+    for (const child of children.get(pid) ?? []) if (!isSpared(child)) found.add(child);
   return [...found];
 }
 
@@ -84,7 +94,11 @@ export function ownProcesses(mark: string): Process[] {
 
 /** The children of this process that have ended and not been reaped. Cheap enough for a timer. */
 export const ownZombies = (): Process[] =>
-  readProc(`self/task/${process.pid}/children`).split(" ").filter(Boolean).flatMap(statOf).filter(({ isZombie }) => isZombie);
+  readProc(`self/task/${process.pid}/children`)
+    .split(" ")
+    .filter(Boolean)
+    .flatMap(statOf)
+    .filter(({ isZombie }) => isZombie);
 
 let zombiesSeen = new Set<number>();
 

@@ -1,0 +1,29 @@
+import type { Caller } from "../../core/caller.ts";
+import type { Step } from "../../core/history.ts";
+import type { ControlRequest } from "../../core/requests.ts";
+import type { Task } from "../../core/task.ts";
+import type { Context } from "../context.ts";
+
+export interface Command {
+  context: Context;
+  caller: Caller;
+  request: ControlRequest;
+  /** The history entry's actor and note. */
+  step: Step;
+}
+
+/** One action of `agent_control`. Permission, `expected_run` and state are tested for it. */
+export interface ActionHandler {
+  /** A request that has had its effect already. `duplicate` holds whatever run the task is at. */
+  repeats?(task: Task, command: Command): "duplicate" | "done" | undefined;
+  /** Under the task's lock. It refuses by throwing. */
+  change(task: Task, command: Command, now: number): Task | Promise<Task>;
+  /** After the write. Its answer joins the reply. */
+  after?(task: Task, command: Command): Promise<Extras>;
+}
+
+export interface Extras {
+  notice?: string;
+  stranded?: string[];
+  facts?: Record<string, unknown>;
+}

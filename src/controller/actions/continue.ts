@@ -1,0 +1,30 @@
+import { backendNamed } from "../../core/config.ts";
+import { approvalLapses, askToContinue, isRepeat, nothingToSay } from "../../core/continuation.ts";
+import { must, refuse } from "../../core/refusal.ts";
+import { revised } from "../../core/runs.ts";
+import { backendOf, termsOf } from "../../core/state.ts";
+import { termsProblem } from "../../core/submission.ts";
+import { defaultPrompt } from "../briefing.ts";
+import { lendEnvironment } from "../kept-environment.ts";
+import type { ActionHandler } from "./action.ts";
+import { requireGate } from "./start.ts";
+
+export const continueTask: ActionHandler = {
+  repeats: (task, { request }) => (must(isRepeat(task, request)) ? "duplicate" : undefined),
+
+  async change(current, { context, caller, request }, now) {
+    const task = revised(current, request.revise);
+    const terms = termsOf(task);
+    const backend = terms?.backend && must(backendNamed(context.config(), terms.backend));
+    refuse(terms && termsProblem(terms, task.taskyard.repository));
+    await requireGate(context, task);
+    if (backend && backend.name !== backendOf(current)) refuse(approvalLapses(task, backend));
+    const startsAfresh = request.fresh_session || backendOf(task) !== backendOf(current);
+    const prompt =
+      request.prompt ??
+      (await defaultPrompt(context, task)) ??
+      (startsAfresh ? task.payload.description : undefined);
+    if (!prompt) throw nothingToSay(task);
+    return lendEnvironment(context, askToContinue(task, request, prompt, caller.name, now));
+  },
+};

@@ -1,0 +1,47 @@
+import { reconcile } from "../../core/claims.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { outputOf } from "../../core/runs.ts";
+import { idOf, runNumber, termsOf, workDirOf } from "../../core/state.ts";
+import { clip, headWithin } from "../../core/text.ts";
+import { lendEnvironment } from "../kept-environment.ts";
+import { lastEvent, readReported } from "../run-files.ts";
+import type { ActionHandler } from "./action.ts";
+import { leftoversOf } from "./cancel.ts";
+
+const ARTIFACTS_SHOWN_MAX = 10;
+
+export const reconcileTask: ActionHandler = {
+  async change(task, { context, request: { outcome }, step }, now) {
+    if (!outcome) return task;
+    const pids = leftoversOf(task).map(({ pid }) => pid);
+    if (pids.length > 0) {
+      throw new Refusal(
+        "still_running",
+        `${pids.length} processes of ${idOf(task)} still live (${pids.slice(0, 10).join(", ")}). Cancel it to stop them, then reconcile.`,
+      );
+    }
+    const reported = await readReported(context, task, runNumber(task));
+    const ending = {
+      outcome,
+      output: reported && outputOf(reported.text),
+      unfinished: reported?.unfinished.length || undefined,
+    };
+    return lendEnvironment(context, reconcile(task, ending, step, now));
+  },
+
+  async after(task, { context, request }) {
+    if (request.outcome) return {};
+    const { inspectArtifacts } = await import("../../workspace/fingerprint.ts");
+    const reported = await readReported(context, task, runNumber(task));
+    const event = await lastEvent(context, task, runNumber(task));
+    const paths = [...new Set([...(termsOf(task)?.artifacts ?? []), ...(reported?.artifacts ?? [])])];
+    const artifacts = await inspectArtifacts(workDirOf(task) ?? "/", paths.slice(0, ARTIFACTS_SHOWN_MAX));
+    const facts = {
+      live_processes: leftoversOf(task).length,
+      last_event: event ? { ...event, text: event.text && headWithin(event.text, 500) } : null,
+      result: reported ? { status: reported.status, text: headWithin(reported.text, 1500) } : null,
+      artifacts: artifacts.map((fact) => ({ ...fact, path: clip(fact.path, 150) })),
+    };
+    return { facts };
+  },
+};

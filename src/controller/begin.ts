@@ -1,0 +1,131 @@
+// Opens a run that has passed the gate, or a chore. Each is called inside a change of the task.
+import { rmSync } from "node:fs";
+import type { Session } from "../core/account.ts";
+import type { Backend } from "../core/config.ts";
+import type { Environment } from "../core/environment.ts";
+import { asNeighbour } from "../core/gate.ts";
+import { SYSTEM } from "../core/history.ts";
+import { type McpServer, PROTOCOL, type RunRequest } from "../core/protocol.ts";
+import { beginRun } from "../core/runs.ts";
+import { idOf, runNumber, termsOf, verdictOf } from "../core/state.ts";
+import { type Task, withAccount } from "../core/task.ts";
+import { budgetLeft } from "../core/usage.ts";
+import { entryPoint } from "../platform/detach.ts";
+import type { PromptFile } from "../supervisor/folder.ts";
+import type { ChoreJob } from "../supervisor/plan.ts";
+import { briefFor } from "./briefing.ts";
+import type { Context } from "./context.ts";
+import { tasksBeside } from "./facts.ts";
+import { keptEnvironment } from "./kept-environment.ts";
+import type { Stage } from "./launching.ts";
+import { readReported, runFile, writeRunFile } from "./run-files.ts";
+import { workplaceOf } from "./workplace.ts";
+
+export const adapterCommand = ({ adapter }: Backend): string[] =>
+  typeof adapter === "string" ? entryPoint(`adapter-${adapter}`) : adapter;
+
+export interface Assignment {
+  backend: Backend;
+  /** Before the backend's own variables. */
+  env: Environment;
+  session?: Session;
+  /** The teammate or launched agent that the run acts as. */
+  worker?: string;
+  identity?: string;
+  mcp_servers?: Record<string, McpServer>;
+  /** For a queue task, which has no terms of its own. Its agent claims it from inside a `launch`. */
+  errand?: { kind: "launch" | "adapter"; prompt: string; cwd: string; timeout_s: number };
+}
+
+/** Stores what the new run was told, and lets it and the runs beside it know of each other. */
+export async function noteBeginning(context: Context, begun: Task, told: PromptFile): Promise<void> {
+  const { files } = context.store;
+  await writeRunFile(context, begun, runNumber(begun), "prompt", told);
+  const others = await tasksBeside(context, begun);
+  const tell = (task: Task, about: Task[]) =>
+    files.append(
+      task.id,
+      runFile(runNumber(task), "beside"),
+      about.map((other) => `${JSON.stringify(asNeighbour(other))}\n`).join(""),
+    );
+  for (const other of others) await tell(other, [begun]);
+  if (others.length > 0) await tell(begun, others);
+}
+
+export async function beginSupervised(
+  context: Context,
+  stage: Stage,
+  task: Task,
+  assignment: Assignment,
+  now: number,
+): Promise<Task> {
+  const { backend, session, worker, identity, mcp_servers = {}, errand } = assignment;
+  const terms = termsOf(task);
+  const { pending, runs } = task.taskyard;
+  const model = terms?.model ?? backend.model;
+  const kind = errand?.kind ?? "adapter";
+  const beginning = { kind, worker, backend: backend.name, model, supervision: stage.supervision };
+  const step = {
+    actor: worker ?? pending?.by ?? SYSTEM,
+    note: `Run ${runNumber(task) + 1} started on ${backend.name}`,
+  };
+  const begun = beginRun(task, beginning, step, now);
+
+  const hasSession = session !== undefined && (!worker || runs.at(-1)?.session_id === session.id);
+  const place = await workplaceOf(context, task);
+  // A record deleted by hand may have left a ledger under the same UUID.
+  if (place && runs.length === 0) rmSync(place.ledger, { recursive: true, force: true });
+  const request: RunRequest = {
+    type: "run",
+    protocol: PROTOCOL,
+    task_id: idOf(task),
+    run: runNumber(begun),
+    prompt: errand?.prompt ?? pending?.prompt ?? task.payload.description,
+    brief: kind === "launch" ? "" : await briefFor(context, task, { hasSession }),
+    identity: identity ?? null,
+    cwd: errand?.cwd ?? place?.cwd ?? process.cwd(),
+    model: model ?? null,
+    session_id: session?.id ?? null,
+    session_state: session?.state ?? null,
+    checks: terms?.checks ?? [],
+    mcp_servers,
+    options: terms?.options ?? {},
+    settings: backend.settings,
+  };
+  // A teammate's session spans many tasks, so losing it is no fault of this one.
+  const freshBrief = worker && session ? await briefFor(context, task, { hasSession: false }) : undefined;
+  await stage.hold(begun, {
+    job: {
+      kind: "run",
+      adapter: adapterCommand(backend),
+      request,
+      budget: budgetLeft(task),
+      freshBrief,
+      place,
+    },
+    env: { ...assignment.env, ...backend.env },
+    timeout_s: errand?.timeout_s ?? terms?.timeout_s ?? 0,
+  });
+  await noteBeginning(context, begun, { prompt: request.prompt, brief: request.brief });
+  return begun;
+}
+
+export async function beginChore(context: Context, stage: Stage, task: Task): Promise<Task> {
+  const { busy } = task.taskyard;
+  const place = await workplaceOf(context, task);
+  if (!busy || busy.supervision || !place) return task;
+  const jobs: Record<typeof busy.action, () => Promise<ChoreJob>> = {
+    prepare: async () => ({ kind: "prepare", place }),
+    verify: async () => ({
+      kind: "verify",
+      place,
+      claimed: (await readReported(context, task, runNumber(task)))?.artifacts ?? [],
+    }),
+    merge: async () => ({ kind: "merge", place, commit: verdictOf(task)?.commit ?? "" }),
+  };
+  const begun = withAccount(task, { busy: { ...busy, supervision: stage.supervision } });
+  const terms = termsOf(task);
+  const env = { ...keptEnvironment(context, task), ...context.config().backends[terms?.backend ?? ""]?.env };
+  await stage.hold(begun, { job: await jobs[busy.action](), env, timeout_s: terms?.timeout_s ?? 0 });
+  return begun;
+}

@@ -1,0 +1,85 @@
+import { type Action, permissionFor, staleRun, wrongState } from "../core/actions.ts";
+import { parseArguments } from "../core/arguments.ts";
+import { type Caller, mayUse } from "../core/caller.ts";
+import { WAIT_S_DEFAULT } from "../core/limits.ts";
+import { must, Refusal, refuse } from "../core/refusal.ts";
+import { controlProblem, controlSchema } from "../core/requests.ts";
+import type { Task } from "../core/task.ts";
+import { acceptTask } from "./actions/accept.ts";
+import type { ActionHandler, Command } from "./actions/action.ts";
+import { cancelTask } from "./actions/cancel.ts";
+import { mergeTask, verifyTask } from "./actions/chores.ts";
+import { continueTask } from "./actions/continue.ts";
+import { discardTask } from "./actions/discard.ts";
+import { reconcileTask } from "./actions/reconcile.ts";
+import { start } from "./actions/start.ts";
+import { followThrough } from "./advance.ts";
+import type { Context, Waiting } from "./context.ts";
+import { findTask, refreshAll } from "./find.ts";
+import { aboutTask } from "./reply.ts";
+import { viewFor } from "./views.ts";
+import { thenWait } from "./wait.ts";
+
+const HANDLERS: Record<Action, ActionHandler> = {
+  start,
+  continue: continueTask,
+  cancel: cancelTask,
+  accept: acceptTask,
+  discard: discardTask,
+  reconcile: reconcileTask,
+  verify: verifyTask,
+  merge: mergeTask,
+};
+
+/** The order of tests is part of the contract: permission, `request_id`, `expected_run`, state. */
+async function apply(uuid: string, command: Command): Promise<{ task: Task; duplicate: boolean }> {
+  const { context, caller, request } = command;
+  const handler = HANDLERS[request.action];
+  let duplicate = false;
+  const task = await context.store.update(uuid, (current, now) => {
+    refuse(permissionFor(request.action, current, caller) ?? mayUse(caller, request.revise ?? {}));
+    const repeat = handler.repeats?.(current, command);
+    duplicate = repeat === "duplicate";
+    if (!duplicate) refuse(staleRun(current, request.expected_run));
+    return repeat ? current : (wrongState(request.action, current) ?? handler.change(current, command, now));
+  });
+  return { task, duplicate };
+}
+
+/** A verify or a merge that ends while its caller waits answers for itself. */
+async function outcomeOfChore(context: Context, asked: Task, seconds: number, waiting: Waiting) {
+  const chore = asked.taskyard.busy?.n;
+  const waited = await thenWait(
+    context,
+    asked,
+    seconds,
+    waiting,
+    ({ taskyard }) => !taskyard.busy || taskyard.busy.n !== chore,
+  );
+  const ended = waited.task.taskyard.last_chore;
+  if (ended && ended.n === chore && !ended.ok) throw new Refusal(ended.code ?? "blocked", ended.error ?? "");
+  return waited;
+}
+
+export async function control(context: Context, caller: Caller, given: unknown, waiting: Waiting = {}) {
+  const request = must(parseArguments(controlSchema, given, "agent_control"));
+  const { action, id, note = "", wait_s } = request;
+  refuse(controlProblem(request));
+  const command = { context, caller, request, step: { actor: caller.name, note } };
+  return aboutTask(context, caller, id, async () => {
+    if (action === "start" || action === "continue") await refreshAll(context);
+    const { task: changed, duplicate } = await apply((await findTask(context, id)).id, command);
+    const extras = await HANDLERS[action].after?.(changed, command);
+    const current = await followThrough(context, changed);
+    const { task, timed_out } =
+      action === "verify" || action === "merge"
+        ? await outcomeOfChore(context, changed, wait_s ?? WAIT_S_DEFAULT, waiting)
+        : await thenWait(context, current, wait_s ?? 0, waiting);
+    return {
+      task: await viewFor(context, caller, task),
+      duplicate: action === "continue" ? duplicate : undefined,
+      timed_out,
+      ...extras,
+    };
+  });
+}

@@ -1,0 +1,84 @@
+// Starts a supervisor in the order that keeps work from starting twice or being lost:
+// take the job's lock, record the job, then hand the lock to the supervisor.
+import { randomBytes } from "node:crypto";
+import type { Supervision } from "../core/account.ts";
+import { type Environment, formatMark } from "../core/environment.ts";
+import { digest } from "../core/marks.ts";
+import { runNumber } from "../core/state.ts";
+import type { Task } from "../core/task.ts";
+import type { Lock } from "../platform/lock.ts";
+import { choreFolderName } from "../supervisor/folder.ts";
+import { launch, reserve } from "../supervisor/launch.ts";
+import type { Plan } from "../supervisor/plan.ts";
+import type { Context } from "./context.ts";
+import { lockPath, taskFolder } from "./home.ts";
+
+export interface Order {
+  job: Plan["job"];
+  env: Environment;
+  timeout_s: number;
+}
+
+export interface Stage {
+  /** To be recorded on the run or chore. */
+  supervision: Supervision;
+  /** Call it under the task's lock, with the task as it is about to be written. */
+  hold(task: Task, order: Order): Promise<void>;
+}
+
+export const markOf = (task: Task, { token }: Supervision): string =>
+  formatMark({ uuid: task.id, run: runNumber(task), depth: (task.taskyard.depth ?? 0) + 1, token });
+
+export const runFolderOf = ({ home }: Context, task: Task): string =>
+  taskFolder(home, task.id, runNumber(task));
+export const choreFolderOf = ({ home }: Context, task: Task): string =>
+  taskFolder(home, task.id, choreFolderName(task.taskyard.busy?.n ?? 0));
+
+function planFor(
+  context: Context,
+  task: Task,
+  supervision: Supervision,
+  { job, env, timeout_s }: Order,
+): Plan {
+  const { home } = context;
+  const { stop_grace_s, max_parallel_checks } = context.config().limits;
+  const tree = digest(job.place?.repository ?? job.place?.cwd);
+  return {
+    home: home.path,
+    queue: home.queue,
+    uuid: task.id,
+    token: supervision.token,
+    mark: markOf(task, supervision),
+    folder: job.kind === "run" ? runFolderOf(context, task) : choreFolderOf(context, task),
+    runFolder: runFolderOf(context, task),
+    // So that a `taskyard` inside the run finds the store that the run came from.
+    env: { ...env, TASKYARD_HOME: home.path, ...(env.TASK_QUEUE_DIR && { TASK_QUEUE_DIR: home.queue }) },
+    timeoutMs: timeout_s * 1000,
+    graceMs: stop_grace_s * 1000,
+    checkTurns: Array.from({ length: max_parallel_checks }, (_, turn) =>
+      lockPath(home, `checks-${tree}-${turn}`),
+    ),
+    job,
+  };
+}
+
+/** `record` makes one change in the store. If that change held a job, the job's supervisor is started. */
+export async function withLaunch<T>(context: Context, record: (stage: Stage) => Promise<T>): Promise<T> {
+  const supervision = { home: context.homeId, token: randomBytes(9).toString("hex") };
+  let held: { plan: Plan; lock: Lock } | undefined;
+  async function hold(task: Task, order: Order): Promise<void> {
+    const plan = planFor(context, task, supervision, order);
+    held = { plan, lock: await reserve(plan.folder) };
+  }
+  try {
+    const recorded = await record({ supervision, hold });
+    // A job that is recorded and not launched is found later, by its free lock, as never started.
+    if (held)
+      await launch(held.plan, held.lock).catch((err) =>
+        context.log("error", "A supervisor did not start", { err }),
+      );
+    return recorded;
+  } finally {
+    held?.lock.release();
+  }
+}

@@ -1,0 +1,122 @@
+// Brings a record up to date with what has really happened. Whoever reads a task does this first, so the
+// account stays true whichever process died.
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Supervision } from "../core/account.ts";
+import { isStopWanted } from "../core/cancel.ts";
+import { type ChoreEnding, interruptedChore } from "../core/chores.ts";
+import { closeClaim, expireLease } from "../core/claims.ts";
+import { parseRunning, tags, timeKey } from "../core/marks.ts";
+import { outcomeOfLostSupervisor } from "../core/outcome.ts";
+import { type Ending, withLatestRun } from "../core/runs.ts";
+import { openRun } from "../core/state.ts";
+import type { Task } from "../core/task.ts";
+import { readJson } from "../platform/durable.ts";
+import { isLocked } from "../platform/lock.ts";
+import { markedProcesses } from "../platform/processes.ts";
+import { stopAll } from "../platform/stop.ts";
+import { FILES, type SeenFile } from "../supervisor/folder.ts";
+import { askForDependents } from "./auto-start.ts";
+import type { Context } from "./context.ts";
+import { collect } from "./facts.ts";
+import { taskFolder } from "./home.ts";
+import { dropEnvironment } from "./kept-environment.ts";
+import { choreFolderOf, markOf, runFolderOf } from "./launching.ts";
+import { settleChore, settleRun } from "./settle.ts";
+
+const isSupervised = (folder: string) => isLocked(join(folder, FILES.lock));
+const askToStop = (folder: string) => writeFileSync(join(folder, FILES.stop), "");
+
+/** It is not written durably, so a power cut may leave anything. */
+function seenIn(folder: string): SeenFile {
+  try {
+    return readJson(join(folder, FILES.seen)) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/** Gives the change that is due, or undefined. Asking is cheap, and is done again under the task's lock. */
+type Check = (context: Context, task: Task) => ((now: number) => Task | Promise<Task>) | undefined;
+
+const isOurs = (context: Context, supervision: Supervision | undefined) =>
+  supervision?.home === context.homeId;
+
+const checkRun: Check = (context, task) => {
+  const run = openRun(task);
+  if (!run || !isOurs(context, run.supervision)) return undefined;
+  const folder = runFolderOf(context, task);
+  // The lock is read first: a supervisor writes its outcome before it lets go.
+  const isAlive = isSupervised(folder);
+  const ending = readJson<Ending>(join(folder, FILES.outcome));
+  if (ending) return (now) => settleRun(context, task, ending, now);
+  if (!isAlive) {
+    const lost = outcomeOfLostSupervisor(existsSync(join(folder, FILES.launched)));
+    return (now) => settleRun(context, task, { ...seenIn(folder), ...lost }, now);
+  }
+  if (isStopWanted(task)) askToStop(folder);
+  const session_id = run.session_id ? undefined : seenIn(folder).session?.id;
+  return session_id ? () => withLatestRun(task, { session_id }) : undefined;
+};
+
+const checkChore: Check = (context, task) => {
+  const { busy } = task.taskyard;
+  if (!busy?.supervision)
+    return busy?.cancelled
+      ? (now) => settleChore(context, task, interruptedChore(busy.action), now)
+      : undefined;
+  const { supervision, action, cancelled } = busy;
+  if (!isOurs(context, supervision)) return undefined;
+  const folder = choreFolderOf(context, task);
+  const isAlive = isSupervised(folder);
+  const ending = readJson<ChoreEnding>(join(folder, FILES.outcome));
+  if (ending) return (now) => settleChore(context, task, ending, now);
+  if (isAlive && cancelled) askToStop(folder);
+  if (isAlive) return undefined;
+  return async (now) => {
+    await stopAll(() => markedProcesses(markOf(task, supervision)), 0);
+    return settleChore(context, task, interruptedChore(action), now);
+  };
+};
+
+const checkClaim = (task: Task, now: number) => expireLease(closeClaim(task, now), now);
+
+/** Returns the same task where nothing was due. It asks for the runs that follow, and starts none. */
+export async function recover(context: Context, task: Task): Promise<Task> {
+  const dueIn = (current: Task) => checkChore(context, current) ?? checkRun(context, current);
+  const isClaimDue = openRun(task)?.kind === "claim" && checkClaim(task, await context.store.now()) !== task;
+  if (!isClaimDue && !dueIn(task)) return task;
+  const recovered = await context.store.update(
+    task.id,
+    (current, now) => dueIn(current)?.(now) ?? checkClaim(current, now),
+  );
+  await askForDependents(context, recovered);
+  await dropEnvironment(context, recovered);
+  return recovered;
+}
+
+/** Recovers every task whose supervisor or lease has ended, reading no other. Says whether any changed. */
+export async function recoverAll(context: Context): Promise<boolean> {
+  const { store, home } = context;
+  const running = await store.marks(tags.running);
+  const lost = new Set(
+    running
+      .filter(({ uuid, key }) => !isSupervised(taskFolder(home, uuid, parseRunning(key).run)))
+      .map(({ key }) => key),
+  );
+  const expired = timeKey(await store.now());
+  const suspects = [
+    ...(lost.size > 0 ? await collect(store.marked(tags.running, (key) => lost.has(key))) : []),
+    ...(await collect(store.marked(tags.busy))),
+    ...(await collect(store.marked(tags.leased, (key) => key <= expired))),
+  ];
+  let hasChanged = false;
+  for (const task of suspects) {
+    const recovered = await recover(context, task).catch(async (err) => {
+      await context.log("error", "A task could not be recovered", { task: task.id, err });
+      return task;
+    });
+    hasChanged ||= recovered !== task;
+  }
+  return hasChanged;
+}

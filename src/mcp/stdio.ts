@@ -1,0 +1,31 @@
+import type { Context } from "../controller/context.ts";
+import type { Home } from "../controller/home.ts";
+import type { Identity } from "../controller/identity.ts";
+import { StdioServerTransport } from "./sdk.ts";
+import { createServer } from "./server.ts";
+import { loadToolSets } from "./tool-sets.ts";
+
+/** Serves until the client closes stdin. Runs go on without it. */
+export async function serveStdio(home: Home, identity: Identity, tools: string): Promise<void> {
+  let opening: Promise<Context> | undefined;
+  async function session() {
+    const [{ openContext }, { identify }] = await Promise.all([
+      import("../controller/context.ts"),
+      import("../controller/identity.ts"),
+    ]);
+    opening ??= openContext(home);
+    const context = await opening.catch((error) => {
+      opening = undefined;
+      throw error;
+    });
+    return { context, caller: await identify(context, identity) };
+  }
+
+  const server = createServer({ name: "taskyard", sets: await loadToolSets(tools), session });
+  const closed = new Promise((resolve) => {
+    process.stdin.once("end", resolve);
+    process.stdout.once("error", resolve);
+  });
+  await server.connect(new StdioServerTransport());
+  await closed;
+}

@@ -1,0 +1,15 @@
+import { must } from "../core/refusal.ts";
+import { parseStates } from "../core/state.ts";
+import type { ToolSet } from "./tool.ts";
+
+const TOOL_SETS: Record<string, () => Promise<ToolSet>> = {
+  controller: async () => (await import("./controller-tools.ts")).controllerTools,
+};
+
+/** By their names, comma-separated; all of them by default. */
+export async function loadToolSets(names = Object.keys(TOOL_SETS).join()): Promise<ToolSet[]> {
+  const wanted = must(parseStates(names, Object.keys(TOOL_SETS)));
+  return Promise.all(
+    Object.entries(TOOL_SETS).flatMap(([name, load]) => (wanted.includes(name) ? [load()] : [])),
+  );
+}

@@ -1,0 +1,101 @@
+// One supervised command. A supervisor runs one at a time, so all that is below it belongs to that command.
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import type { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { execa } from "execa";
+import treeKill from "tree-kill";
+import { type Environment, RUN_VARIABLE } from "../core/environment.ts";
+import { ownProcesses, type Process } from "../platform/processes.ts";
+import { signalEach, stopAll } from "../platform/stop.ts";
+
+const DRAIN_MS_MAX = 2000;
+const TREE_KILL_MS_MAX = 1000;
+
+export interface Exit {
+  /** Absent when a signal ended it, or it never started. */
+  code?: number;
+  /** As in "the adapter …". */
+  text: string;
+  started: boolean;
+}
+
+export interface Child {
+  write(line: string): void;
+  exited: Promise<Exit>;
+  /** Stops whatever is left and reads the output to its end. Returns how many processes would not stop. */
+  finish(): Promise<number>;
+}
+
+export interface ChildOptions {
+  cwd: string;
+  env?: Environment;
+  graceMs: number;
+  stdin: "pipe" | "ignore";
+  onStdout(chunk: Buffer): void;
+  onStderr(chunk: Buffer): void;
+}
+
+/** Resolves when `promise` does, or after `ms`. */
+export async function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => resolve(undefined), ms);
+  });
+  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
+}
+
+/** tree-kill crashes where its `ps` or `pgrep` is missing. */
+const canWalkTree = () =>
+  (process.env.PATH ?? "")
+    .split(delimiter)
+    .some((dir) => existsSync(join(dir, process.platform === "linux" ? "ps" : "pgrep")));
+
+/** One SIGTERM each: for the command's own tree by tree-kill, and directly for what has left that tree. */
+async function terminate(root: number | undefined, processes: Process[]): Promise<void> {
+  const tree = new Set(processes.filter(({ pid }) => pid === root && canWalkTree()));
+  for (const { pid } of tree) for (const child of processes) if (child.parent === pid) tree.add(child);
+  signalEach(
+    processes.filter((entry) => !tree.has(entry)),
+    "SIGTERM",
+  );
+  if (root && tree.size > 0)
+    await within(TREE_KILL_MS_MAX, new Promise((done) => treeKill(root, "SIGTERM", done)));
+}
+
+export function startChild([program = "", ...args]: string[], options: ChildOptions): Child {
+  const { cwd, env, graceMs, stdin, onStdout, onStderr } = options;
+  // Its own session, so that a `kill 0` in there cannot reach the supervisor.
+  const child = execa(program, args, {
+    cwd,
+    env: { PWD: cwd, ...env },
+    stdin,
+    detached: true,
+    buffer: false,
+    reject: false,
+  });
+  child.stdout.on("data", onStdout);
+  child.stderr.on("data", onStderr);
+  const exited = new Promise<Exit>((resolve) => {
+    child.once("exit", (code, signal) => {
+      const text = signal ? `was ended by ${signal}` : `exited with status ${code}`;
+      if (child.pid) resolve({ code: code ?? undefined, text, started: true });
+    });
+    if (child.pid) return;
+    const cause = existsSync(cwd) ? undefined : `the directory ${cwd} does not exist`;
+    child.then(({ originalMessage }) =>
+      resolve({ text: `could not be started: ${cause ?? originalMessage}`, started: false }),
+    );
+  });
+  const drained = (stream: Readable) => finished(stream).catch(() => {});
+  return {
+    exited,
+    write: (line) => void child.stdin?.write(`${line}\n`),
+    async finish() {
+      const find = () => ownProcesses(process.env[RUN_VARIABLE] ?? "");
+      const survivors = await stopAll(find, graceMs, (processes) => terminate(child.pid, processes));
+      await within(DRAIN_MS_MAX, Promise.all([child.stdout, child.stderr].map(drained)));
+      return survivors;
+    },
+  };
+}

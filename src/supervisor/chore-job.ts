@@ -1,0 +1,22 @@
+import { type ChoreEnding, interruptedChore } from "../core/chores.ts";
+import { messageOf } from "../core/refusal.ts";
+import { gatherEvidence, prepareWorkplace, type Tools } from "./evidence.ts";
+import type { ChoreJob } from "./plan.ts";
+
+export async function doChore(job: ChoreJob, tools: Tools): Promise<ChoreEnding> {
+  if (job.kind === "verify") return { ok: true, ...(await gatherEvidence(job.place, job.claimed, tools)) };
+  if (job.kind === "prepare") {
+    const prepared = await prepareWorkplace(job.place, tools);
+    return "failed" in prepared
+      ? { ok: false, code: "blocked", error: prepared.failed }
+      : { ok: true, ...prepared };
+  }
+  try {
+    const { merge } = await import("../workspace/merge.ts");
+    const merged = await merge(job.place, job.commit, tools.shell);
+    if (merged.ok) return { ok: true };
+    return tools.cancelled.aborted ? interruptedChore("merge") : merged;
+  } catch (error) {
+    return { ok: false, code: "blocked", error: `The merge could not be done: ${messageOf(error)}` };
+  }
+}

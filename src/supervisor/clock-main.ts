@@ -1,0 +1,34 @@
+// The process that sleeps until a pause ends, starts what waited for it, and leaves.
+import { closeSync, existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { advance } from "../controller/advance.ts";
+import { CLOCK_LOCK_FD } from "../controller/clock.ts";
+import { openContext } from "../controller/context.ts";
+import { pausesInForce } from "../controller/pauses.ts";
+import { backendInKey, tags } from "../core/marks.ts";
+
+/** Short, because a timer stands still while the machine sleeps, and a pause may be lifted or shortened. */
+const LOOK_MS = 1000;
+
+const [path = "", queue = ""] = process.argv.slice(2);
+const context = await openContext({ path, queue });
+
+async function pausedAndWaiting(): Promise<string> {
+  const waiting = new Set((await context.store.marks(tags.waiting)).map(({ key }) => backendInKey(key)));
+  return [...(await pausesInForce(context)).keys()].filter((backend) => waiting.has(backend)).join();
+}
+
+const leaveIfIdle = () =>
+  context.store.withLock("admission", async () => {
+    if (await pausedAndWaiting()) return false;
+    closeSync(CLOCK_LOCK_FD);
+    return true;
+  });
+
+for (let before = ""; existsSync(queue); await sleep(LOOK_MS)) {
+  const now = await pausedAndWaiting();
+  const hasLeft = !now && (await leaveIfIdle());
+  if (hasLeft || now !== before) await advance(context);
+  if (hasLeft) break;
+  before = now;
+}

@@ -1,0 +1,122 @@
+// One exchange with an adapter: send the request, read its events, and stop it when it must stop.
+import { ADAPTER_LINE_BYTES_MAX } from "../core/limits.ts";
+import type { Observed, StopCause } from "../core/outcome.ts";
+import {
+  type AdapterEvent,
+  adapterEventSchema,
+  parseLine,
+  type ResultEvent,
+  type RunRequest,
+} from "../core/protocol.ts";
+import { clip } from "../core/text.ts";
+import { exceeded } from "../core/usage.ts";
+import { startChild, within } from "./child.ts";
+import { Excerpt } from "./excerpt.ts";
+import type { SeenFile } from "./folder.ts";
+import { Lines } from "./lines.ts";
+import type { Plan, RunJob } from "./plan.ts";
+import type { RunLog } from "./run-log.ts";
+
+const STDERR_TAIL_BYTES = 2000;
+
+export interface Listeners {
+  log: RunLog;
+  cancelled: AbortSignal;
+  onStarted(): void;
+  onResult(result: ResultEvent): void;
+}
+
+export async function converse(
+  plan: Plan,
+  job: RunJob,
+  request: RunRequest,
+  listeners: Listeners,
+): Promise<Observed & SeenFile> {
+  const { log, cancelled, onStarted, onResult } = listeners;
+  const heard: Pick<Observed, "remote" | "stop" | "result"> = { remote: false };
+  let seen: SeenFile = {};
+  let hasExited = false;
+  let beginEnd = () => {};
+  const ending = new Promise<undefined>((resolve) => {
+    beginEnd = () => resolve(undefined);
+  });
+
+  function stop(cause: StopCause): void {
+    // What the adapter printed still counts after its exit; the clock and a cancel then come too late.
+    const isLate = hasExited && (cause === "cancel" || cause === "timeout");
+    if (heard.stop || heard.result || isLate) return;
+    heard.stop = cause;
+    child.write(JSON.stringify({ type: "cancel" }));
+    beginEnd();
+  }
+
+  function take(event: AdapterEvent): void {
+    if (event.type === "session") {
+      const { session_id, state, remote } = event;
+      const isSame = session_id === (seen.session?.id ?? request.session_id);
+      const kept = isSame ? (seen.session?.state ?? request.session_state ?? undefined) : undefined;
+      seen = { ...seen, session: { id: session_id, state: state ?? kept } };
+      heard.remote ||= remote === true;
+      log.add({ type: "session", session_id, remote });
+    } else if (event.type === "usage") {
+      const {
+        input_tokens = seen.usage?.input_tokens,
+        output_tokens = seen.usage?.output_tokens,
+        cost_usd = seen.usage?.cost_usd,
+      } = event;
+      const usage = { input_tokens, output_tokens, cost_usd };
+      seen = { ...seen, usage };
+      log.add(event);
+      if (exceeded(job.budget, usage)) stop("budget");
+    } else if (event.type === "result" && !heard.result) {
+      heard.result = event;
+      log.add({
+        type: "result",
+        status: event.status,
+        reason: event.reason && clip(event.reason, 100),
+        text: clip(event.text, 500),
+      });
+      onResult(event);
+      beginEnd();
+    } else {
+      log.add(event.type === "progress" ? event : { type: "log", text: "A second result was ignored." });
+    }
+  }
+
+  function read(batch: string[]): void {
+    const before = seen;
+    for (const line of batch) {
+      const event = parseLine(line, adapterEventSchema);
+      if (event) take(event);
+      else if (!log.isFull && line.trim()) log.add({ type: "log", text: line });
+    }
+    log.flush();
+    if (seen !== before) log.seen(seen);
+    if (lines.overflowed) stop("line_too_long");
+  }
+
+  const lines = new Lines(ADAPTER_LINE_BYTES_MAX);
+  const stderr = new Excerpt(0, STDERR_TAIL_BYTES);
+  const child = startChild(job.adapter, {
+    cwd: request.cwd,
+    graceMs: plan.graceMs,
+    stdin: "pipe",
+    onStdout: (chunk) => read(lines.push(chunk)),
+    onStderr(chunk) {
+      stderr.push(chunk);
+      log.stderr(chunk);
+    },
+  });
+  child.write(JSON.stringify(request));
+  const timer = setTimeout(() => stop("timeout"), plan.timeoutMs);
+  cancelled.addEventListener("abort", () => stop("cancel"));
+  onStarted();
+
+  const ownExit = await Promise.race([child.exited, ending.then(() => within(plan.graceMs, child.exited))]);
+  hasExited = true;
+  clearTimeout(timer);
+  const survivors = await child.finish();
+  read(lines.end());
+  const badExit = ownExit && ownExit.code !== 0 ? ownExit.text : undefined;
+  return { ...heard, ...seen, survivors, badExit, stderrTail: String(stderr) };
+}

@@ -1,0 +1,92 @@
+// The supervisor's use of the workspace. Trouble with git fails only a task that depends on git.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Neighbour } from "../core/evidence.ts";
+import { messageOf } from "../core/refusal.ts";
+import type { Ending } from "../core/runs.ts";
+import { gistOf } from "../core/verdict.ts";
+import { ifPresent, makeDirectory, writeDurably } from "../platform/durable.ts";
+import type { Shell, Workplace } from "../workspace/workplace.ts";
+import { type EvidenceFile, FILES } from "./folder.ts";
+import type { Plan } from "./plan.ts";
+import type { RunLog } from "./run-log.ts";
+
+export interface Tools {
+  plan: Plan;
+  log: RunLog;
+  shell: Shell & { survivors: number };
+  cancelled: AbortSignal;
+}
+
+const needsGit = ({ worktree, allow, forbid }: Workplace) =>
+  worktree !== undefined || allow.length + forbid.length > 0;
+
+function neighboursOf({ runFolder }: Plan): Neighbour[] {
+  const lines = ifPresent(() => readFileSync(join(runFolder, FILES.beside), "utf8")) ?? "";
+  return lines
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+}
+
+export async function prepareWorkplace(
+  place: Workplace,
+  { shell, log }: Tools,
+): Promise<{ conflicts: string[] } | { failed: string }> {
+  if (!place.repository) return { conflicts: [] };
+  try {
+    const { prepare } = await import("../workspace/prepare.ts");
+    return await prepare(place, shell);
+  } catch (error) {
+    if (needsGit(place)) return { failed: messageOf(error) };
+    log.say(`Changes will not be tracked: ${messageOf(error)}`);
+    return { conflicts: [] };
+  }
+}
+
+/** For a run that did not complete, so that a later one hides nothing. */
+export async function keepChanges(place: Workplace, { plan, log }: Tools): Promise<void> {
+  if (!place.repository) return;
+  const { recordChanges } = await import("../workspace/gather.ts");
+  await recordChanges(place, neighboursOf(plan)).catch((error) =>
+    log.say(`Changes were not recorded: ${messageOf(error)}`),
+  );
+}
+
+async function gathered(
+  place: Workplace,
+  claimed: string[],
+  tools: Tools,
+): Promise<EvidenceFile & { diff: string }> {
+  const nothing = { artifacts: [], checks: [] };
+  if (!place.repository && [claimed, place.artifacts, place.checks].every((list) => list.length === 0)) {
+    return { evidence: { passed: true, problems: [], ...nothing }, manifest: {}, diff: "" };
+  }
+  try {
+    const { gather } = await import("../workspace/gather.ts");
+    return await gather(place, { claimed, neighbours: neighboursOf(tools.plan) }, tools.shell);
+  } catch (error) {
+    const problem = `The evidence could not be gathered: ${messageOf(error)}`;
+    tools.log.say(problem);
+    if (place.repository && !needsGit(place))
+      return gathered({ ...place, repository: undefined }, claimed, tools);
+    return { evidence: { passed: false, problems: [problem], ...nothing }, manifest: {}, diff: "" };
+  }
+}
+
+/** Writes the evidence into the run's folder, and returns what the record keeps of it. */
+export async function gatherEvidence(
+  place: Workplace,
+  claimed: string[],
+  tools: Tools,
+): Promise<Pick<Ending, "evidence" | "commit">> {
+  const { evidence, manifest, diff } = await gathered(place, claimed, tools);
+  const { runFolder } = tools.plan;
+  makeDirectory(runFolder);
+  if (evidence.changed) writeDurably(join(runFolder, FILES.diff), diff);
+  writeDurably(
+    join(runFolder, FILES.evidence),
+    JSON.stringify({ evidence, manifest } satisfies EvidenceFile),
+  );
+  return { evidence: gistOf(evidence), commit: evidence.commit };
+}

@@ -1,0 +1,55 @@
+// The files through which a supervisor and the controller talk. docs/storage.md lists them.
+import type { Session, Usage } from "../core/account.ts";
+import type { Evidence, Manifest } from "../core/evidence.ts";
+
+export const FILES = {
+  /** Held for as long as the supervisor lives. */
+  lock: "lock",
+  /** Written before anything is started. */
+  launched: "launched",
+  /** Asks the supervisor to stop. */
+  stop: "stop",
+  prompt: "prompt.json",
+  events: "events.jsonl",
+  stderr: "stderr.log",
+  log: "supervisor.log",
+  seen: "seen.json",
+  /** One line for each run that was live in the same checkout. */
+  beside: "beside.jsonl",
+  result: "result.json",
+  evidence: "evidence.json",
+  diff: "diff.patch",
+  /** The files as they were when an override accepted them. */
+  accepted: "accepted.json",
+  /** Written last. */
+  outcome: "outcome.json",
+} as const;
+
+export interface PromptFile {
+  prompt: string;
+  brief: string;
+}
+
+/** What the adapter has said so far, for when the supervisor dies. */
+export interface SeenFile {
+  session?: Session;
+  usage?: Usage;
+}
+
+export interface ResultFile {
+  status: string;
+  text: string;
+  artifacts: string[];
+  unfinished: string[];
+}
+
+/** One file, so that a verdict and the hashes that it rests on cannot part. */
+export interface EvidenceFile {
+  evidence: Evidence;
+  manifest: Manifest;
+}
+
+export const choreFolderName = (n: number): string => `chore-${n}`;
+
+/** The descriptor on which a supervisor finds its plan. Descriptor 3 is its lock. */
+export const PLAN_FD = 4;

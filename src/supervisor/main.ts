@@ -1,0 +1,25 @@
+// The process of one run. Like a door, it calls use cases to record what happened.
+import { closeSync, readFileSync } from "node:fs";
+import { PLAN_FD } from "./folder.ts";
+import type { Plan } from "./plan.ts";
+import { supervise } from "./supervise.ts";
+
+/** How soon another program's cancel, written straight into the record, is noticed. */
+const TEND_MS = 2000;
+
+const plan: Plan = JSON.parse(readFileSync(PLAN_FD, "utf8"));
+closeSync(PLAN_FD);
+
+// The store and the rules load while the adapter starts, not before it.
+let loading: ReturnType<typeof load> | undefined;
+const load = async () => (await import("../controller/supervised.ts")).reporterFor(plan);
+const reporter = () => {
+  loading ??= load();
+  return loading;
+};
+
+const tending = setInterval(async () => (await reporter()).tend(), TEND_MS);
+await supervise(plan, reporter);
+clearInterval(tending);
+await (await reporter()).finish();
+process.exit(0);

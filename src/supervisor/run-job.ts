@@ -1,0 +1,72 @@
+// A run from start to outcome: prepare the workplace, let the adapter work, gather the evidence.
+import { join } from "node:path";
+import { withConflicts } from "../core/brief.ts";
+import { outcomeOf } from "../core/outcome.ts";
+import type { ResultEvent } from "../core/protocol.ts";
+import { type Ending, outputOf } from "../core/runs.ts";
+import { clip } from "../core/text.ts";
+import { writeDurably } from "../platform/durable.ts";
+import { converse } from "./conversation.ts";
+import { gatherEvidence, keepChanges, prepareWorkplace, type Tools } from "./evidence.ts";
+import { FILES, type ResultFile } from "./folder.ts";
+import type { RunJob } from "./plan.ts";
+
+export async function doRun(job: RunJob, tools: Tools, onStarted: () => void): Promise<Ending> {
+  const { plan, log, shell, cancelled } = tools;
+  const { place, request, freshBrief } = job;
+  const saveResult = ({
+    status,
+    text,
+    artifacts = [],
+    unfinished = [],
+  }: Pick<ResultEvent, "status" | "text"> & Partial<ResultEvent>) =>
+    writeDurably(
+      join(plan.folder, FILES.result),
+      JSON.stringify({ status, text, artifacts, unfinished } satisfies ResultFile),
+    );
+
+  const prepared = place ? await prepareWorkplace(place, tools) : { conflicts: [] };
+  if (cancelled.aborted)
+    return outcomeOf({ survivors: shell.survivors, remote: false, stop: "cancel", stderrTail: "" });
+  if ("failed" in prepared) {
+    saveResult({ status: "failed", text: prepared.failed });
+    return { outcome: "failed", reason: "setup_failed", detail: clip(prepared.failed, 500) };
+  }
+
+  let unsaved: ResultEvent | undefined;
+  function onResult(result: ResultEvent): void {
+    try {
+      saveResult(result);
+    } catch {
+      // The run's processes must be stopped first; the write is tried again after that.
+      unsaved = result;
+    }
+  }
+  const ask = (changes: Partial<RunJob["request"]> & { brief: string }) =>
+    converse(
+      plan,
+      job,
+      { ...request, ...changes, brief: withConflicts(changes.brief, prepared.conflicts) },
+      { log, cancelled, onStarted, onResult },
+    );
+  let observed = await ask({ brief: request.brief });
+  if (freshBrief !== undefined && outcomeOf(observed).reason === "session_lost" && !cancelled.aborted) {
+    log.say("The native session is lost. Starting a new one.");
+    observed = await ask({ brief: freshBrief, session_id: null, session_state: null });
+  }
+  if (unsaved) saveResult(unsaved);
+
+  const { result, session, usage } = observed;
+  const isCompleted = outcomeOf(observed).outcome === "completed";
+  const evidence =
+    place && isCompleted ? await gatherEvidence(place, result?.artifacts ?? [], tools) : undefined;
+  if (place && !isCompleted) await keepChanges(place, tools);
+  return {
+    ...outcomeOf({ ...observed, survivors: observed.survivors + shell.survivors }),
+    ...evidence,
+    output: result && outputOf(result.text),
+    unfinished: result?.unfinished?.length || undefined,
+    session,
+    usage,
+  };
+}

@@ -1,0 +1,85 @@
+// A run's events and stderr on disk. Logs are bounded, and a log that cannot be written never ends a run.
+import { appendFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { RUN_EVENTS_BYTES_MAX } from "../core/limits.ts";
+import type { StoredEvent } from "../core/protocol.ts";
+import { headWithin } from "../core/text.ts";
+import { FILES, type SeenFile } from "./folder.ts";
+
+/** Small enough that an event always fits in a reply. */
+const EVENT_TEXT_BYTES_MAX = 4000;
+const STDERR_BYTES_MAX = 8 * 1024 * 1024;
+
+type Event = Pick<StoredEvent, "type" | "text"> & Record<string, unknown>;
+
+function bestEffort(write: () => void): void {
+  try {
+    write();
+  } catch {
+    // The disk is full. The outcome may yet find room.
+  }
+}
+
+export class RunLog {
+  #unwritten = "";
+  #eventBytes = 0;
+  #stderrBytes = 0;
+
+  constructor(private readonly folder: string) {}
+
+  get isFull(): boolean {
+    return this.#eventBytes > RUN_EVENTS_BYTES_MAX;
+  }
+
+  add(event: Event): void {
+    const at = new Date().toISOString();
+    if (event.type === "result") this.#queue({ at, ...event });
+    if (event.type === "result" || this.isFull) return;
+    let rest = event.text;
+    do {
+      const text = rest && headWithin(rest, EVENT_TEXT_BYTES_MAX);
+      this.#queue({ at, ...event, text, continued: rest === event.text ? undefined : true });
+      rest = rest?.slice(text?.length);
+    } while (rest && !this.isFull);
+    if (!this.isFull) return;
+    this.#queue({
+      at,
+      type: "log",
+      text: "This run passed the limit of 64 MB of events. Its further progress is dropped.",
+    });
+  }
+
+  /** Adds a line of Taskyard's own. */
+  say(text: string): void {
+    this.add({ type: "log", kind: "taskyard", text });
+    this.flush();
+  }
+
+  flush(): void {
+    if (this.#unwritten) bestEffort(() => this.#append(FILES.events, this.#unwritten));
+    this.#unwritten = "";
+  }
+
+  stderr(chunk: Buffer): void {
+    if (this.#stderrBytes < STDERR_BYTES_MAX) bestEffort(() => this.#append(FILES.stderr, chunk));
+    this.#stderrBytes += chunk.length;
+  }
+
+  seen(seen: SeenFile): void {
+    const path = join(this.folder, FILES.seen);
+    bestEffort(() => {
+      writeFileSync(`${path}.tmp`, JSON.stringify(seen), { mode: 0o600 });
+      renameSync(`${path}.tmp`, path);
+    });
+  }
+
+  #queue(event: StoredEvent): void {
+    const line = `${JSON.stringify(event)}\n`;
+    this.#unwritten += line;
+    this.#eventBytes += Buffer.byteLength(line);
+  }
+
+  #append(name: string, data: string | Buffer): void {
+    appendFileSync(join(this.folder, name), data, { mode: 0o600 });
+  }
+}

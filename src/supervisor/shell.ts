@@ -1,0 +1,101 @@
+// Runs checks and setup commands as an adapter is run: with a timeout, a cancel and no survivors.
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Environment } from "../core/environment.ts";
+import type { CheckFact } from "../core/evidence.ts";
+import { makeDirectory } from "../platform/durable.ts";
+import { type Lock, tryLock } from "../platform/lock.ts";
+import type { Shell } from "../workspace/workplace.ts";
+import { type Exit, startChild, within } from "./child.ts";
+import { Excerpt } from "./excerpt.ts";
+import type { Plan } from "./plan.ts";
+import type { RunLog } from "./run-log.ts";
+
+const OUTPUT_HEAD_BYTES = 1500;
+const OUTPUT_TAIL_BYTES = 3500;
+const TURN_POLL_MS = 50;
+/** The shell's own words for "not executable" and "not found". */
+const CANNOT_RUN = [126, 127];
+
+function statusOf({ started, code = -1 }: Exit): CheckFact["status"] {
+  if (!started || CANNOT_RUN.includes(code)) return "not_run";
+  return code === 0 ? "passed" : "failed";
+}
+
+export class SupervisedShell implements Shell {
+  /** Processes of its commands that could not be stopped. */
+  survivors = 0;
+  readonly #cancelled: Promise<undefined>;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly log: RunLog,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#cancelled = new Promise((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
+  }
+
+  run(command: string, cwd: string, env: Environment): Promise<CheckFact> {
+    return this.#run(command, cwd, performance.now() + this.plan.timeoutMs, env);
+  }
+
+  async checks(commands: string[], cwd: string): Promise<CheckFact[]> {
+    const turn = commands.length > 0 ? await this.#waitForTurn() : undefined;
+    try {
+      const deadline = performance.now() + this.plan.timeoutMs;
+      const facts = [];
+      let isLate = false;
+      for (const command of commands) {
+        const fact: CheckFact = isLate
+          ? { command, status: "timeout", output: "An earlier check used up timeout_s." }
+          : await this.#run(command, cwd, deadline);
+        isLate = fact.status === "timeout";
+        facts.push(fact);
+      }
+      return facts;
+    } finally {
+      turn?.release();
+    }
+  }
+
+  async #waitForTurn(): Promise<Lock | undefined> {
+    for (let attempt = 0; !this.signal.aborted; attempt++) {
+      for (const path of this.plan.checkTurns) {
+        makeDirectory(dirname(path));
+        const turn = tryLock(path);
+        if (turn) return turn;
+      }
+      if (attempt === 0) this.log.say("Waiting for another task's checks (max_parallel_checks).");
+      await sleep(TURN_POLL_MS);
+    }
+    return undefined;
+  }
+
+  async #run(command: string, cwd: string, deadline: number, env?: Environment): Promise<CheckFact> {
+    if (this.signal.aborted) return { command, status: "not_run", output: "Cancelled." };
+    this.log.say(`Running: ${command}`);
+    const output = new Excerpt(OUTPUT_HEAD_BYTES, OUTPUT_TAIL_BYTES);
+    const keep = (chunk: Buffer) => output.push(chunk);
+    const { graceMs } = this.plan;
+    const child = startChild(["/bin/sh", "-c", "--", command], {
+      cwd,
+      env,
+      graceMs,
+      stdin: "ignore",
+      onStdout: keep,
+      onStderr: keep,
+    });
+    const exit = await within(deadline - performance.now(), Promise.race([child.exited, this.#cancelled]));
+    this.survivors += await child.finish();
+    if (exit)
+      return {
+        command,
+        status: statusOf(exit),
+        exit_code: exit.code,
+        output: exit.started ? String(output) : `It ${exit.text}`,
+      };
+    return this.signal.aborted
+      ? { command, status: "not_run", output: `${output}\nCancelled.`.trimStart() }
+      : { command, status: "timeout", output: String(output) };
+  }
+}

@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { RUN_VARIABLE } from "../core/environment.ts";
+import { writeDurably } from "../platform/durable.ts";
+import { adoptOrphans, ownZombies, reap } from "../platform/processes.ts";
+import { doChore } from "./chore-job.ts";
+import { FILES } from "./folder.ts";
+import type { Plan } from "./plan.ts";
+import { doRun } from "./run-job.ts";
+import { RunLog } from "./run-log.ts";
+import { SupervisedShell } from "./shell.ts";
+
+const STOP_POLL_MS = 100;
+const REAP_MS = 1000;
+
+/** Aborts on a cancel, on a signal, and when the home is deleted from under the run. */
+function watchForStop(folder: string): AbortSignal {
+  const stop = new AbortController();
+  const look = () => {
+    if (existsSync(join(folder, FILES.stop)) || !existsSync(folder)) stop.abort();
+  };
+  setInterval(look, STOP_POLL_MS).unref();
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => stop.abort());
+  look();
+  return stop.signal;
+}
+
+/** Does the job and durably writes its outcome. `onStarted` is the moment for work that can wait no longer. */
+export async function supervise(plan: Plan, onStarted: () => void): Promise<void> {
+  // Everything that this process starts, git included, gets the run's environment and mark.
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, plan.env, { [RUN_VARIABLE]: plan.mark });
+  adoptOrphans();
+  setInterval(() => reap(ownZombies()), REAP_MS).unref();
+
+  const cancelled = watchForStop(plan.folder);
+  const log = new RunLog(plan.runFolder);
+  const tools = { plan, log, cancelled, shell: new SupervisedShell(plan, log, cancelled) };
+  writeDurably(join(plan.folder, FILES.launched), JSON.stringify({ supervisor: process.pid }));
+  const { job } = plan;
+  const ending = job.kind === "run" ? await doRun(job, tools, onStarted) : await doChore(job, tools);
+  writeDurably(join(plan.folder, FILES.outcome), JSON.stringify(ending));
+}
