@@ -9,7 +9,16 @@ export default defineConfig({
     maxWorkers: 2,
     coverage: { include: ["src/core/**"], reporter: ["text-summary"] },
     projects: [
-      { test: { name: "default", include: ["test/**/*.test.ts"], exclude: ["test/real/**"], ...patience } },
+      {
+        test: {
+          name: "default",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/{real,browser,postgres,conformance}/**"],
+          ...patience,
+        },
+      },
+      { test: { name: "browser", include: ["test/browser/**/*.test.ts"], ...patience } },
+      { test: { name: "conformance", include: ["test/conformance/**/*.test.ts"], ...patience } },
       { test: { name: "real", include: ["test/real/**/*.test.ts"], ...patience, testTimeout: 300_000 } },
     ],
   },

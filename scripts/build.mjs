@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildWeb } from "./build-web.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
@@ -24,10 +25,11 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  external: ["koffi"],
+  external: ["koffi", "pg-native", "cloudflare:sockets"],
   // Bundled CommonJS packages still call require() for Node's own modules.
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
   logLevel: "warning",
 });
+await buildWeb();

@@ -7,7 +7,7 @@ import { type Caller, mayUse } from "../core/caller.ts";
 import { agentNamed, backendNamed } from "../core/config.ts";
 import { scopeConflict } from "../core/gate.ts";
 import { SYSTEM } from "../core/history.ts";
-import { uuidOf } from "../core/ids.ts";
+import { UUID, uuidOf } from "../core/ids.ts";
 import { tags } from "../core/marks.ts";
 import { must, Refusal, refuse } from "../core/refusal.ts";
 import { submitSchema } from "../core/requests.ts";
@@ -114,6 +114,8 @@ export async function submit(context: Context, caller: Caller, given: unknown, w
   refuse(submitterProblem(submission.input, caller));
   // A twin or a rival may have lost its supervisor without anybody noticing.
   await refreshAll(context);
+  // Another program's record has no pointer until it has been looked for.
+  if (UUID.test(id)) await context.store.get(uuidOf(id));
 
   const { task: stored, created } = await context.store.create(uuidOf(id), async (now) => {
     const made = await newTaskFor(context, caller, submission, now);

@@ -1,15 +1,14 @@
 import * as z from "zod";
 import { policyFields } from "./approval.ts";
 import { name, word } from "./input.ts";
+import { manifestFields, queueConfigFields } from "./queue/config.ts";
 import { Refusal } from "./refusal.ts";
-import { nearest } from "./validate.ts";
+import { nearest, section } from "./validate.ts";
 
 /** These need no config: each is a backend under its own name. */
 const READY_ADAPTERS = ["echo", "claude", "codex", "gemini", "opencode"];
 const ADAPTERS = [...READY_ADAPTERS, "command", "acp"];
 
-/** A heading with nothing under it reads as null. */
-const section = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value ?? {}, schema);
 const count = z.number().int().positive();
 
 const backendSchema = z.strictObject({
@@ -35,6 +34,7 @@ const agentSchema = z.strictObject({
   lead: z.boolean().optional(),
   backends: z.array(name).optional(),
   ...policyFields,
+  ...manifestFields,
 });
 
 export const configSchema = section(
@@ -46,6 +46,7 @@ export const configSchema = section(
       }
     }),
     agents: section(z.record(name, section(agentSchema))),
+    ...queueConfigFields,
     limits: section(
       z.strictObject({
         max_parallel: count.default(16),

@@ -26,8 +26,12 @@ export type Location = "queue" | "archive" | "dead-letters";
 const text = z.string().catch("");
 const maybeText = z.string().optional().catch(undefined);
 const nullableText = z.string().nullable().catch(null);
-const maybeFlag = z.boolean().optional().catch(undefined);
-const maybeNumber = z.number().optional().catch(undefined);
+// People quote numbers and flags, and capitalise words; a misread `requires_approval` would skip the gate.
+const flag = z.union([z.boolean(), z.stringbool()]);
+const number = z.union([z.number(), z.string().regex(/^\d+$/).transform(Number)]);
+const keyword = z.string().trim().toLowerCase();
+const maybeFlag = flag.optional().catch(undefined);
+const maybeNumber = number.optional().catch(undefined);
 
 /** An object whose keys all have defaults, and which itself may be missing or of another type. */
 function section<Shape extends z.ZodRawShape>(shape: Shape) {
@@ -57,16 +61,16 @@ const recordSchema = z.object({
   source_agent: text,
   target_agent: text,
   task_type: text,
-  risk_level: z.string().catch("low"),
-  requires_approval: z.boolean().catch(false),
-  workflow_mode: z.string().catch("semi-auto"),
+  risk_level: keyword.catch("low"),
+  requires_approval: flag.catch(false),
+  workflow_mode: keyword.catch("semi-auto"),
   status: text,
   summary: text,
-  ttl_days: z.number().catch(30),
+  ttl_days: number.catch(30),
   payload: section({
     description: text,
     context_refs: z.array(text).catch([]),
-    priority: z.string().catch("normal"),
+    priority: keyword.catch("normal"),
     originating_task_id: maybeText,
     amendments: z
       .array(section({ timestamp: nullableText, actor: text, reason: text, text, channel: maybeText }))
@@ -77,13 +81,13 @@ const recordSchema = z.object({
   history: z.array(entrySchema).catch([]),
   retry_policy: section({
     next_retry_at: nullableText,
-    retry_count: z.number().catch(0),
+    retry_count: number.catch(0),
     max_retries: maybeNumber,
     last_failure_reason: maybeText,
   }),
   parked_from: maybeText,
   failed_reason: z
-    .object({ timestamp: nullableText, reason: text, retry_count: z.number().catch(0) })
+    .object({ timestamp: nullableText, reason: text, retry_count: number.catch(0) })
     .optional()
     .catch(undefined),
   submitted_by: maybeText,

@@ -52,3 +52,6 @@ export function validate<T>(schema: z.ZodType<T>, data: unknown, subject: string
     `${subject}: ${few(causes, 5).join("; ")}. Correct that and try again.`,
   );
 }
+
+/** A heading with nothing under it reads as null. */
+export const section = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value ?? {}, schema);

@@ -4,6 +4,8 @@ import type { ToolSet } from "./tool.ts";
 
 const TOOL_SETS: Record<string, () => Promise<ToolSet>> = {
   controller: async () => (await import("./controller-tools.ts")).controllerTools,
+  queue: async () => (await import("./queue-tools.ts")).queueTools,
+  team: async () => (await import("./team-tools.ts")).teamTools,
 };
 
 /** By their names, comma-separated; all of them by default. */

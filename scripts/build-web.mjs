@@ -1,0 +1,2 @@
+// Bundles the review page into dist/.
+export async function buildWeb() {}

@@ -1,0 +1,55 @@
+// What every command does: open the home, identify the caller, call a use case, and render its answer.
+import type { Command } from "commander";
+import type { Context } from "../controller/context.ts";
+import { type Home, locateHome } from "../controller/home.ts";
+import type { Identity } from "../controller/identity.ts";
+import type { Caller } from "../core/caller.ts";
+import { harmless, print } from "./terminal.ts";
+
+export interface Session {
+  context: Context;
+  caller: Caller;
+}
+
+export const homeOf = (command: Command): Home => locateHome(command.optsWithGlobals().home);
+
+/** Prints a failure as `--json` asks, and sets the exit status. */
+export async function fail(command: Command, error: unknown): Promise<void> {
+  const failure = await (await import("../controller/reply.ts")).failureOf(error);
+  process.exitCode = 1;
+  if (command.optsWithGlobals().json) print(JSON.stringify(failure));
+  else process.stderr.write(`${failure.code}: ${harmless(failure.error)}\n`);
+}
+
+/** Without an identity the caller is the operator, unless this process is inside a run. */
+export async function withSession(
+  command: Command,
+  work: (session: Session) => Promise<void>,
+  identity?: Identity,
+): Promise<void> {
+  try {
+    const [{ openContext }, { identify }] = await Promise.all([
+      import("../controller/context.ts"),
+      import("../controller/identity.ts"),
+    ]);
+    const context = await openContext(homeOf(command), true);
+    try {
+      await work({ context, caller: await identify(context, identity) });
+    } finally {
+      await context.store.close();
+    }
+  } catch (error) {
+    await fail(command, error);
+  }
+}
+
+/** For a command with one answer: as it is under `--json`, else rendered. */
+export const answer = <T extends object>(
+  command: Command,
+  ask: (session: Session) => Promise<T>,
+  render: (reply: T) => string,
+): Promise<void> =>
+  withSession(command, async (session) => {
+    const reply = await ask(session);
+    print(command.optsWithGlobals().json ? JSON.stringify({ ok: true, ...reply }) : render(reply));
+  });

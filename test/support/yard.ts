@@ -1,0 +1,192 @@
+// A throw-away Taskyard, reached as its users reach it: the built CLI, and the SDK's client on stdio.
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { execa } from "execa";
+import { expect, onTestFinished } from "vitest";
+import { stringify } from "yaml";
+
+export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+/** An adapter that does what its prompt says; see puppet.mjs. */
+export const PUPPET = [process.execPath, fileURLToPath(new URL("puppet.mjs", import.meta.url))];
+
+/** A prompt for the puppet. */
+export const script = (...steps) => `Do this\nSTEPS ${JSON.stringify(steps)}`;
+
+/** A zombie has ended; only its parent has not noticed. */
+export function isAlive(pid) {
+  try {
+    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+export function kill(pid, signal = "SIGKILL") {
+  if (isAlive(pid)) process.kill(pid, signal);
+}
+
+/** Adds the controller's tools, as methods, to a connected SDK client. */
+export function toolsOf(client) {
+  const call = async (name, args = {}, options = { timeout: 120_000 }) =>
+    (await client.callTool({ name, arguments: args }, undefined, options)).structuredContent;
+  const query = (action, id, rest = {}) => call("agent_query", { action, id, ...rest });
+  const tools = {
+    client,
+    call,
+    query,
+    submit: (id, prompt, rest = {}) =>
+      call("agent_submit", { id, prompt, backend: rest.target_agent ? undefined : "puppet", ...rest }),
+    control: (action, id, expected_run, rest = {}) =>
+      call("agent_control", { action, id, expected_run, ...rest }),
+    task: async (id) => (await query("get", id)).task,
+    /** Waits until the task needs somebody. */
+    async settled(id) {
+      const reply = await query("wait", id, { wait_s: 100 });
+      expect(reply).toMatchObject({ ok: true, timed_out: false });
+      return reply.tasks[0];
+    },
+    /** Submits, and waits until the task needs somebody. */
+    async run(id, prompt, rest = {}) {
+      expect(await tools.submit(id, prompt, rest)).toMatchObject({ ok: true });
+      return tools.settled(id);
+    },
+    /** Every page of a query. */
+    async pages(action, id, rest = {}) {
+      const pages = [await query(action, id, rest)];
+      while (pages.at(-1).next_cursor)
+        pages.push(await query(action, id, { ...rest, cursor: pages.at(-1).next_cursor }));
+      return pages;
+    },
+  };
+  return tools;
+}
+
+/** The supervisors that this home has started, by the ids that they left. */
+function supervisorsOf(home) {
+  const runs = join(home, "runs");
+  const marks = existsSync(runs)
+    ? readdirSync(runs).flatMap((uuid) =>
+        readdirSync(join(runs, uuid)).map((job) => join(runs, uuid, job, "launched")),
+      )
+    : [];
+  const isStillIt = (pid) => isAlive(pid) && readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(home);
+  return marks
+    .filter(existsSync)
+    .map((path) => JSON.parse(readFileSync(path, "utf8")).supervisor)
+    .filter(isStillIt);
+}
+
+/** Call it inside a test. `config` is merged over one with the backend `puppet` and a short grace period. */
+export function newYard(config = {}, extraEnv = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "taskyard-test-")));
+  const [home, work, notes] = ["home", "work", "notes"].map((name) => join(root, name));
+  for (const dir of [home, work, notes]) mkdirSync(dir);
+  // A PATH with no agent CLI of this machine's on it.
+  const bin = join(root, "bin");
+  mkdirSync(bin);
+  writeFileSync(join(bin, "node"), `#!/bin/sh\nexec "${process.execPath}" "$@"\n`, { mode: 0o755 });
+  for (const name of ["claude", "codex", "gemini", "opencode"])
+    writeFileSync(join(bin, name), "#!/bin/sh\nexit 127\n", { mode: 0o755 });
+  const env = {
+    PATH: `${bin}:/usr/bin:/bin`,
+    HOME: root,
+    TASKYARD_HOME: home,
+    PUPPET_NOTES: notes,
+    ...extraEnv,
+  };
+  const closers = [];
+
+  const yard = {
+    root,
+    home,
+    /** The directory that servers and commands start in. */
+    work,
+    queue: env.TASK_QUEUE_DIR ?? join(home, "queue"),
+    env,
+    configure({ backends, limits, ...rest } = {}) {
+      const whole = {
+        backends: { puppet: { adapter: PUPPET }, ...backends },
+        limits: { stop_grace_s: 0.5, ...limits },
+        ...rest,
+      };
+      writeFileSync(join(home, "config.yml"), stringify(whole));
+    },
+    /** Runs the built CLI. Await it for `exitCode`, `stdout` and `stderr`. */
+    cli(args, { env: more = {}, ...options } = {}) {
+      const child = execa(process.execPath, [CLI, ...args], {
+        cwd: work,
+        env: { ...env, ...more },
+        extendEnv: false,
+        reject: false,
+        ...options,
+      });
+      closers.push(() => child.kill("SIGKILL"));
+      return child;
+    },
+    /** Starts a stdio server, and connects to it. */
+    async connect(args = [], { env: more = {}, cwd = work } = {}) {
+      const transport = new StdioClientTransport({
+        command: process.execPath,
+        args: [CLI, "serve", ...args],
+        cwd,
+        env: { ...env, ...more },
+      });
+      const client = new Client({ name: "test", version: "1" });
+      await client.connect(transport);
+      closers.push(() => client.close());
+      return { ...toolsOf(client), pid: transport.pid };
+    },
+    write(path, text) {
+      mkdirSync(dirname(join(work, path)), { recursive: true });
+      writeFileSync(join(work, path), text);
+    },
+    /** The request of each run that the puppet began, with its `pid`, `supervisor` and `env`. */
+    starts(id) {
+      const path = join(notes, "starts.jsonl");
+      const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1) : [];
+      return lines
+        .map((line) => JSON.parse(line))
+        .filter(({ task_id }) => id === undefined || task_id === id);
+    },
+    /** Waits until the puppet has begun that run. */
+    async started(id, run = 1) {
+      const find = () => yard.starts(id).find((start) => start.run === run);
+      await expect.poll(find).toBeDefined();
+      return find();
+    },
+    /** The path of a note: a file through which a test and the puppet signal to each other. */
+    note: (name) => join(notes, name),
+    /** Lets a puppet pass its step `{ until: name }`. */
+    release: (name) => writeFileSync(join(notes, name), ""),
+    /** Waits for a note with something in it, such as a process id. */
+    async noted(name) {
+      await expect
+        .poll(() => existsSync(yard.note(name)) && readFileSync(yard.note(name), "utf8"))
+        .toBeTruthy();
+      return readFileSync(yard.note(name), "utf8").trim();
+    },
+  };
+  yard.configure(config);
+
+  onTestFinished(async () => {
+    await Promise.all(closers.map((close) => close()));
+    // With no backend left, nothing that waits can start while the rest is being stopped.
+    writeFileSync(join(home, "config.yml"), "closing: true");
+    await expect.poll(() => supervisorsOf(home).map((pid) => kill(pid, "SIGTERM"))).toEqual([]);
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  });
+  return yard;
+}
