@@ -17,7 +17,7 @@ import { briefFor } from "./briefing.ts";
 import type { Context } from "./context.ts";
 import { tasksBeside } from "./facts.ts";
 import { keptEnvironment } from "./kept-environment.ts";
-import type { Stage } from "./launching.ts";
+import { runVariables, type Stage } from "./launching.ts";
 import { readReported, runFile, writeRunFile } from "./run-files.ts";
 import { workplaceOf } from "./workplace.ts";
 
@@ -36,6 +36,15 @@ export interface Assignment {
   /** For a queue task, which has no terms of its own. Its agent claims it from inside a `launch`. */
   errand?: { kind: "launch" | "adapter"; prompt: string; cwd: string; timeout_s: number };
 }
+
+/** Some agent CLIs pass none of their environment to the MCP servers that they start. */
+const insideRun = (servers: Record<string, McpServer>, variables: Environment) =>
+  Object.fromEntries(
+    Object.entries(servers).map(([name, server]) => [
+      name,
+      "command" in server ? { ...server, env: { ...server.env, ...variables } } : server,
+    ]),
+  );
 
 /** Stores what the new run was told, and lets it and the runs beside it know of each other. */
 export async function noteBeginning(context: Context, begun: Task, told: PromptFile): Promise<void> {
@@ -88,7 +97,7 @@ export async function beginSupervised(
     session_id: session?.id ?? null,
     session_state: session?.state ?? null,
     checks: terms?.checks ?? [],
-    mcp_servers,
+    mcp_servers: insideRun(mcp_servers, runVariables(context, begun, stage.supervision)),
     options: terms?.options ?? {},
     settings: backend.settings,
   };

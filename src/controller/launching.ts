@@ -1,8 +1,9 @@
 // Starts a supervisor in the order that keeps work from starting twice or being lost:
 // take the job's lock, record the job, then hand the lock to the supervisor.
 import { randomBytes } from "node:crypto";
+import { join } from "node:path";
 import type { Supervision } from "../core/account.ts";
-import { type Environment, formatMark } from "../core/environment.ts";
+import { type Environment, formatMark, RUN_VARIABLE } from "../core/environment.ts";
 import { digest } from "../core/marks.ts";
 import { runNumber } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
@@ -34,6 +35,13 @@ export const runFolderOf = ({ home }: Context, task: Task): string =>
 export const choreFolderOf = ({ home }: Context, task: Task): string =>
   taskFolder(home, task.id, choreFolderName(task.taskyard.busy?.n ?? 0));
 
+/** So that a `taskyard` inside the run knows whose worker it is, and finds the store that the run came from. */
+export const runVariables = ({ home }: Context, task: Task, supervision: Supervision): Environment => ({
+  [RUN_VARIABLE]: markOf(task, supervision),
+  TASKYARD_HOME: home.path,
+  ...(home.queue !== join(home.path, "queue") && { TASK_QUEUE_DIR: home.queue }),
+});
+
 function planFor(
   context: Context,
   task: Task,
@@ -47,12 +55,9 @@ function planFor(
     home: home.path,
     queue: home.queue,
     uuid: task.id,
-    token: supervision.token,
-    mark: markOf(task, supervision),
     folder: job.kind === "run" ? runFolderOf(context, task) : choreFolderOf(context, task),
     runFolder: runFolderOf(context, task),
-    // So that a `taskyard` inside the run finds the store that the run came from.
-    env: { ...env, TASKYARD_HOME: home.path, ...(env.TASK_QUEUE_DIR && { TASK_QUEUE_DIR: home.queue }) },
+    env: { ...env, ...runVariables(context, task, supervision) },
     timeoutMs: timeout_s * 1000,
     graceMs: stop_grace_s * 1000,
     checkTurns: Array.from({ length: max_parallel_checks }, (_, turn) =>

@@ -81,7 +81,9 @@ export function marksOf(task: Task): Mark[] {
   if (busy) add(tags.busy);
   if (pending && backend && task.status === "approved") add(tags.waiting, `${turnOf(task)}-${backend}`);
   if (awaitsReview(task)) add(tags.unreviewed);
-  if (isOnBoard(task)) add(tags.board(task.target_agent), turnOf(task));
+  // Work that went back to a teammate falls to the first addressee once that teammate has left.
+  const addressees = new Set([task.target_agent, input?.target_agent ?? task.target_agent]);
+  if (isOnBoard(task)) for (const target of addressees) add(tags.board(target), turnOf(task));
   if (owner && latestRun(task) && (run || isUnknown)) add(tags.claims(owner));
   if (input && isUnknown) add(tags.unknown(backend, input.cwd, task.payload.description));
   if (isOpen(task.status)) for (const uuid of dependencyIds(task)) add(tags.after(uuid));

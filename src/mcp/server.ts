@@ -15,6 +15,7 @@ import { type ToolSet, Wire } from "./tool.ts";
 export interface ServerOptions {
   name: string;
   sets: ToolSet[];
+  lasting?: boolean;
   /** Asked at each call, so that a broken config or store is that call's refusal, where the agent sees it. */
   session(): Promise<{ context: Context; caller: Caller }>;
 }
@@ -30,7 +31,7 @@ const wireOf = (reply: { ok: boolean }) => ({
   isError: !reply.ok,
 });
 
-export function createServer({ name, sets, session }: ServerOptions): Server {
+export function createServer({ name, sets, session, lasting = false }: ServerOptions): Server {
   const tools = new Map(sets.flatMap((set) => set.tools).map((tool) => [tool.name, tool]));
   const instructions = sets.map((set) => set.instructions).join("\n\n");
   const server = new Server({ name, version: VERSION }, { capabilities: { tools: {} }, instructions });
@@ -63,7 +64,7 @@ export function createServer({ name, sets, session }: ServerOptions): Server {
           `There is no tool ${params.name}. Use one of ${[...tools.keys()].join(", ")}.`,
         );
       const waiting = { signal, onProgress: progressToken === undefined ? undefined : onProgress };
-      const answer = await tool.call({ ...(await session()), given: params.arguments, waiting });
+      const answer = await tool.call({ ...(await session()), given: params.arguments, waiting, lasting });
       return resultOf(answer instanceof Wire ? answer.result : wireOf({ ok: true, ...answer }));
     } catch (error) {
       return resultOf(wireOf(await (await import("../controller/reply.ts")).failureOf(error)));

@@ -21,7 +21,7 @@ export async function serveStdio(home: Home, identity: Identity, tools: string):
     return { context, caller: await identify(context, identity) };
   }
 
-  const server = createServer({ name: "taskyard", sets: await loadToolSets(tools), session });
+  const server = createServer({ name: "taskyard", sets: await loadToolSets(tools), session, lasting: true });
   const closed = new Promise((resolve) => {
     process.stdin.once("end", resolve);
     process.stdout.once("error", resolve);

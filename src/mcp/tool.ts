@@ -8,6 +8,8 @@ export interface Call {
   /** As the client sent them. */
   given: unknown;
   waiting: Waiting;
+  /** This server lives as long as its one client does, as on stdio. */
+  lasting: boolean;
 }
 
 export interface Tool {

@@ -25,12 +25,10 @@ export interface Plan {
   home: string;
   queue: string;
   uuid: string;
-  token: string;
-  /** The value of `TASKYARD_RUN`. */
-  mark: string;
   /** Holds the lock and the outcome: the run's folder, or a chore's own. */
   folder: string;
   runFolder: string;
+  /** With the run's mark. */
   env: Environment;
   timeoutMs: number;
   graceMs: number;

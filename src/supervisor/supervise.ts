@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { RUN_VARIABLE } from "../core/environment.ts";
 import { writeDurably } from "../platform/durable.ts";
 import { adoptOrphans, ownZombies, reap } from "../platform/processes.ts";
 import { doChore } from "./chore-job.ts";
@@ -29,7 +28,7 @@ function watchForStop(folder: string): AbortSignal {
 export async function supervise(plan: Plan, onStarted: () => void): Promise<void> {
   // Everything that this process starts, git included, gets the run's environment and mark.
   for (const name of Object.keys(process.env)) delete process.env[name];
-  Object.assign(process.env, plan.env, { [RUN_VARIABLE]: plan.mark });
+  Object.assign(process.env, plan.env);
   adoptOrphans();
   setInterval(() => reap(ownZombies()), REAP_MS).unref();
 
