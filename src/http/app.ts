@@ -1,0 +1,27 @@
+import { Hono } from "hono";
+import type { Context } from "../controller/context.ts";
+import { failureOf } from "../controller/reply.ts";
+import type { Code } from "../core/refusal.ts";
+import type { ToolSet } from "../mcp/tool.ts";
+import { guard, isLoopback } from "./guard.ts";
+import type { Bindings } from "./listen.ts";
+import { mcpRoutes } from "./mcp.ts";
+import type { Settings } from "./settings.ts";
+
+const STATUSES: Partial<Record<Code, 404 | 503>> = { not_found: 404, store_unavailable: 503 };
+
+export async function httpApp(context: Context, settings: Settings, sets: ToolSet[]) {
+  const { address, publicUrls, credentials } = settings;
+  return new Hono<{ Bindings: Bindings }>()
+    .use(guard({ checkHost: isLoopback(address.host), publicUrls }))
+    .get("/healthz", async (c) => {
+      const isWell = await context.store.now().then(Boolean, () => false);
+      return c.json({ ok: isWell }, isWell ? 200 : 503);
+    })
+    .route("/", await mcpRoutes(context, credentials, sets))
+    .notFound((c) => c.json({ ok: false, error: "There is no such route." }, 404))
+    .onError(async (thrown, c) => {
+      const { code, error } = await failureOf(thrown);
+      return c.json({ ok: false, error }, STATUSES[code] ?? 400);
+    });
+}
