@@ -1,10 +1,10 @@
 // What every command does: open the home, identify the caller, call a use case, and render its answer.
-import type { Command } from "commander";
+import { type Command, CommanderError } from "commander";
 import type { Context } from "../controller/context.ts";
 import { type Home, locateHome } from "../controller/home.ts";
 import type { Identity } from "../controller/identity.ts";
 import type { Caller } from "../core/caller.ts";
-import { harmless, print } from "./terminal.ts";
+import { print, say } from "./terminal.ts";
 
 export interface Session {
   context: Context;
@@ -13,12 +13,18 @@ export interface Session {
 
 export const homeOf = (command: Command): Home => locateHome(command.optsWithGlobals().home);
 
+export const wantsJson = (command: Command): boolean => command.optsWithGlobals().json === true;
+
+export const printJson = (reply: object): void => print(JSON.stringify({ ok: true, ...reply }));
+
 /** Prints a failure as `--json` asks, and sets the exit status. */
 export async function fail(command: Command, error: unknown): Promise<void> {
+  // Wrong usage has been explained already, and has an exit status of its own.
+  if (error instanceof CommanderError) throw error;
   const failure = await (await import("../controller/reply.ts")).failureOf(error);
   process.exitCode = 1;
-  if (command.optsWithGlobals().json) print(JSON.stringify(failure));
-  else process.stderr.write(`${failure.code}: ${harmless(failure.error)}\n`);
+  if (wantsJson(command)) print(JSON.stringify(failure));
+  else say((await import("./render/next.ts")).failureText(failure, command.name()));
 }
 
 /** Without an identity the caller is the operator, unless this process is inside a run. */
@@ -51,5 +57,6 @@ export const answer = <T extends object>(
 ): Promise<void> =>
   withSession(command, async (session) => {
     const reply = await ask(session);
-    print(command.optsWithGlobals().json ? JSON.stringify({ ok: true, ...reply }) : render(reply));
+    if (wantsJson(command)) printJson(reply);
+    else print(render(reply));
   });

@@ -6,10 +6,11 @@ import { addMigrateCommands } from "./commands/migrate.ts";
 import { addQueueCommands } from "./commands/queue.ts";
 import { addRunnerCommands } from "./commands/runner.ts";
 import { addServeCommands } from "./commands/serve.ts";
-import { addTasksCommands } from "./commands/tasks.ts";
+import { addTasksCommands, addUpkeepCommands } from "./commands/tasks.ts";
 import { addTeamCommands } from "./commands/team.ts";
 import { addToolsCommands } from "./commands/tools.ts";
 import { addUiCommands } from "./commands/ui.ts";
+import { rememberHome } from "./render/command-line.ts";
 
 const WRONG_USAGE = 2;
 
@@ -18,16 +19,42 @@ const program = new Command("taskyard")
   .version(VERSION)
   .option("--home <dir>", "where tasks are kept (default: $TASKYARD_HOME, else ~/.taskyard)")
   .option("--json", "print the reply as JSON, and nothing else")
+  .configureHelp({
+    showGlobalOptions: true,
+    // Nearly every command has options; saying so only widens the list.
+    subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
+  })
+  .addHelpText("after", "\nNew here? `taskyard demo` shows the whole workflow, and needs no model.")
+  .hook("preAction", (root) => rememberHome(root.opts().home))
   .exitOverride();
 
 addTasksCommands(program);
+program.commandsGroup("Serve:");
 addServeCommands(program);
+addUiCommands(program);
+program.commandsGroup("Queues, teams and more machines:");
 addQueueCommands(program);
 addTeamCommands(program);
-addUiCommands(program);
 addRunnerCommands(program);
 addMigrateCommands(program);
+program.commandsGroup("Set up and look after:");
 addToolsCommands(program);
+addUpkeepCommands(program);
+program.helpCommand("help [command]", "explain a command");
+
+/** Commander's own default command would also take in a mistyped one. */
+function withDefaultCommand(args: string[]): string[] {
+  const { operands, unknown } = program.parseOptions(args);
+  const isNamed = operands.length > 0 || unknown.includes("--help") || unknown.includes("-h");
+  return isNamed ? args : ["list", ...args];
+}
+
+// A reader that has seen enough, such as `head`, is no error.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
 
 const problem = platformProblem();
 if (problem) {
@@ -36,7 +63,7 @@ if (problem) {
 }
 
 try {
-  await program.parseAsync();
+  await program.parseAsync(withDefaultCommand(process.argv.slice(2)), { from: "user" });
 } catch (error) {
   if (!(error instanceof CommanderError)) throw error;
   process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;

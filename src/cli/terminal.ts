@@ -1,7 +1,7 @@
 // Text for a person at a terminal.
 import { stripVTControlCharacters, styleText } from "node:util";
 
-type Style = Parameters<typeof styleText>[0];
+export type Style = Parameters<typeof styleText>[0];
 
 export const paint = (style: Style, text: string): string =>
   process.stdout.isTTY && !process.env.NO_COLOR ? styleText(style, text) : text;
@@ -17,13 +17,32 @@ export const harmless = (text: string): string =>
 
 export const oneLine = (text: string): string => harmless(text).replace(/\s+/g, " ");
 
+export const widthOf = (cell = ""): number => stripVTControlCharacters(cell).length;
+
 /** Cells must be harmless already, and may be painted. */
-export function table(header: string[], rows: string[][]): string {
-  const all = [header.map((cell) => paint("dim", cell)), ...rows];
-  const width = (cell = "") => stripVTControlCharacters(cell).length;
-  const widths = header.map((_, column) => all.reduce((most, row) => Math.max(most, width(row[column])), 0));
-  const pad = (cell: string, column: number) => cell + " ".repeat((widths[column] ?? 0) - width(cell));
-  return all.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+export function columns(rows: string[][]): string[] {
+  const widths: number[] = [];
+  for (const row of rows)
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+  const pad = (cell: string, column: number) => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell));
+  return rows.map((row) => row.map(pad).join("  ").trimEnd());
 }
 
+export const table = (header: string[], rows: string[][]): string =>
+  columns([header.map((cell) => paint("dim", cell)), ...rows]).join("\n");
+
+export const indent = (text: string, by = "  "): string => text.replace(/^(?=.)/gm, by);
+
+type Maybe = string | false | undefined;
+export const lines = (...parts: Maybe[]): string => parts.filter(Boolean).join("\n");
+export const paragraphs = (...parts: Maybe[]): string => parts.filter(Boolean).join("\n\n");
+
+/** A heading over its lines, or nothing where there are none. */
+export const section = (heading: string, body: string[], style: Style = "bold"): string =>
+  body.length > 0 ? `${paint(style, heading)}\n${indent(body.join("\n"))}` : "";
+
 export const print = (text: string): void => void process.stdout.write(`${text}\n`);
+
+/** For progress, questions and advice, which stay out of the way of a redirected answer. */
+export const say = (text: string): void =>
+  void process.stderr.write(`${process.stderr.isTTY ? text : stripVTControlCharacters(text)}\n`);
