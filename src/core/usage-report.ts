@@ -83,7 +83,7 @@ export function usageReport(
   for (const entry of entries) {
     const names = Object.fromEntries(by.map((key) => [key, NAMES[key](entry.run)]));
     const key = Object.values(names).join("\0");
-    const group = groups.get(key) ?? { names, members: [] };
+    const group = groups.get(key) ?? { names, members: [] as Entry[] };
     group.members.push(entry);
     groups.set(key, group);
   }
