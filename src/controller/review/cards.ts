@@ -1,0 +1,37 @@
+// Tasks as the page's lists show them.
+import type { Caller } from "../../core/caller.ts";
+import type { Row } from "../../core/rows.ts";
+import type { Task } from "../../core/task.ts";
+import { clip } from "../../core/text.ts";
+import { totalUsage } from "../../core/usage.ts";
+import type { TaskView } from "../../core/view.ts";
+import type { Listing } from "../../store/store.ts";
+import type { Context } from "../context.ts";
+import { viewsOf } from "../views.ts";
+
+const DAMAGED_SHOWN_MAX = 10;
+
+export interface Card extends TaskView {
+  /** When its latest run ended or began, else when it was submitted. */
+  at?: number;
+  cost_usd?: number;
+}
+
+export async function cardsOf(context: Context, caller: Caller, rows: Row[]): Promise<Card[]> {
+  const tasks: Task[] = [];
+  for (const { uuid } of rows) {
+    // A file that has been damaged since it was indexed hides no other.
+    const task = await context.store.get(uuid).catch(() => undefined);
+    if (task) tasks.push(task);
+  }
+  return (await viewsOf(context, caller, tasks)).map((view) => {
+    const { runs = [], created } = rows.find(({ uuid }) => uuid === view.uuid) ?? {};
+    const at = runs.at(-1)?.ended ?? runs.at(-1)?.started ?? created;
+    return { ...view, at, cost_usd: totalUsage(runs.map(({ usage }) => usage)).cost_usd };
+  });
+}
+
+export const damageOf = ({ damaged }: Listing) => ({
+  total: damaged.length,
+  files: damaged.slice(0, DAMAGED_SHOWN_MAX).map(({ file, error }) => ({ file, error: clip(error, 300) })),
+});

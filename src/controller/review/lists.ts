@@ -1,0 +1,70 @@
+import type { Caller } from "../../core/caller.ts";
+import { backendNames } from "../../core/config.ts";
+import { must } from "../../core/refusal.ts";
+import { NEEDY_STATES, RANK_UNDER_WAY, sortKey } from "../../core/rows.ts";
+import { parseStates } from "../../core/state.ts";
+import type { ListQuery } from "../../store/store.ts";
+import type { Context } from "../context.ts";
+import { refreshAll } from "../find.ts";
+import { pausesInForce } from "../pauses.ts";
+import { cardsOf, damageOf } from "./cards.ts";
+
+const GROUP_ROWS_MAX = 8;
+const PAGE_ROWS = 50;
+
+/** What needs somebody, and what is running. It reads a few tasks of each kind, however many there are. */
+export async function inboxOf(context: Context, caller: Caller) {
+  await refreshAll(context);
+  const unexpiredAt = await context.store.now();
+  const list = (query: Partial<ListQuery>) =>
+    context.store.list({ order: "attention", limit: GROUP_ROWS_MAX, unexpiredAt, ...query });
+  async function group(state: string, rankBelow?: number) {
+    const { rows, total } = await list({ states: [state], rankBelow });
+    return { state, total, tasks: await cardsOf(context, caller, rows) };
+  }
+
+  const all = await list({ limit: 1 });
+  const groups = [];
+  for (const state of NEEDY_STATES) if (all.counts[state]) groups.push(await group(state, RANK_UNDER_WAY));
+  return {
+    total: all.total,
+    needy: groups.filter(({ total }) => total > 0),
+    running: await group("in-progress"),
+    pauses: [...(await pausesInForce(context))].map(([backend, until]) => ({ backend, until })),
+    damaged: damageOf(all),
+  };
+}
+export type Inbox = Awaited<ReturnType<typeof inboxOf>>;
+
+export interface Search {
+  state?: string;
+  backend?: string;
+  q?: string;
+  /** Also what has expired, been archived or become a dead letter. */
+  old?: boolean;
+  after?: string;
+}
+
+export async function searchTasks(context: Context, caller: Caller, { state, backend, q, old, after }: Search) {
+  const states = state ? must(parseStates(state)) : undefined;
+  await refreshAll(context);
+  const listing = await context.store.list({
+    ...(old ? { locations: ["queue", "archive", "dead-letters"] } : { unexpiredAt: await context.store.now() }),
+    states,
+    backend,
+    text: q?.trim(),
+    order: "newest",
+    after,
+    limit: PAGE_ROWS + 1,
+  });
+  const last = listing.rows.length > PAGE_ROWS && listing.rows[PAGE_ROWS - 1];
+  return {
+    tasks: await cardsOf(context, caller, listing.rows.slice(0, PAGE_ROWS)),
+    total: listing.total,
+    counts: listing.counts,
+    backends: backendNames(context.config()),
+    next: last ? sortKey(last, "newest") : undefined,
+    damaged: damageOf(listing),
+  };
+}
+export type Found = Awaited<ReturnType<typeof searchTasks>>;
