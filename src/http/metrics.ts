@@ -37,14 +37,20 @@ function countRuns(registers: Registry[], rows: Row[]): void {
     buckets: DURATION_BUCKETS_S,
     ...byBackend,
   });
-  const cost = new Counter({ name: "taskyard_cost_usd_total", help: "Cost that backends reported.", ...byBackend });
+  const cost = new Counter({
+    name: "taskyard_cost_usd_total",
+    help: "Cost that backends reported.",
+    ...byBackend,
+  });
   const tokens = new Counter({
     name: "taskyard_tokens_total",
     help: "Tokens that backends reported.",
     labelNames: ["backend", "direction"],
     registers,
   });
-  for (const { backend = "none", outcome = "running", started, ended, usage } of rows.flatMap((row) => row.runs)) {
+  for (const { backend = "none", outcome = "running", started, ended, usage } of rows.flatMap(
+    (row) => row.runs,
+  )) {
     runs.inc({ backend, outcome });
     if (ended !== undefined) durations.observe({ backend }, Math.max(ended - started, 0) / 1000);
     if (usage?.cost_usd) cost.inc({ backend }, usage.cost_usd);

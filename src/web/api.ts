@@ -55,7 +55,8 @@ export function api(context: Context) {
     part: string,
     shape: Shape,
     ask: (task: Task, query: z.infer<z.ZodObject<Shape>>) => Promise<object>,
-  ) => route("GET", `/tasks/:id/${part}`, async (c) => ask(await findTask(context, idIn(c)), queryOf(c, shape)));
+  ) =>
+    route("GET", `/tasks/:id/${part}`, async (c) => ask(await findTask(context, idIn(c)), queryOf(c, shape)));
   const deedIn = async (c: Exchange) => must(validate(operatorsDeed, await bodyOf(c), "The body"));
 
   app.onError(async (error, c) => {
@@ -95,7 +96,9 @@ export function api(context: Context) {
     });
   });
 
-  route("POST", "/control", async (c) => control(context, OPERATOR, await bodyOf(c), { signal: c.env.signal }));
+  route("POST", "/control", async (c) =>
+    control(context, OPERATOR, await bodyOf(c), { signal: c.env.signal }),
+  );
   route("POST", "/approve", async (c) => approveTask(context, OPERATOR, await deedIn(c)));
   return app;
 }

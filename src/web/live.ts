@@ -1,7 +1,8 @@
 // Tells an open page that something has changed, so that it asks again.
+
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Context as Exchange } from "hono";
 import { streamSSE } from "hono/streaming";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../controller/context.ts";
 import { refreshAll } from "../controller/find.ts";
 import { pausesInForce } from "../controller/pauses.ts";

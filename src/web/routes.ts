@@ -66,7 +66,10 @@ export function reviewPage(
     const token = c.req.header("X-Sign-In-Token");
     if (token ? sessions.redeem(token) : isOperator?.(c)) sessions.begin(c);
     else if (!sessions.has(c))
-      return turnAway(c, token ? "That link has been used, or is not this server's." : "That is not the control secret.");
+      return turnAway(
+        c,
+        token ? "That link has been used, or is not this server's." : "That is not the control secret.",
+      );
     return c.json({ ok: true });
   });
   app.use("/api/*", signedIn);

@@ -43,8 +43,12 @@ export async function serveUi(context: Context, { port = 0, open }: UiOptions, s
   const { url, close } = await listen(app, { host: "127.0.0.1", port });
   const printLink = () => process.stdout.write(`${url}${page.signInPath()}\n`);
   printLink();
-  const keys = process.stdin.isTTY ? createInterface({ input: process.stdin }).on("line", printLink) : undefined;
-  say(`The link signs one browser in. ${keys ? "Press Enter for another, or Ctrl-C" : "Press Ctrl-C"} to stop.`);
+  const keys = process.stdin.isTTY
+    ? createInterface({ input: process.stdin }).on("line", printLink)
+    : undefined;
+  say(
+    `The link signs one browser in. ${keys ? "Press Enter for another, or Ctrl-C" : "Press Ctrl-C"} to stop.`,
+  );
   if (open) openBrowser(url + page.signInPath());
   await stopped;
   keys?.close();

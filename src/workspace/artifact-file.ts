@@ -19,7 +19,8 @@ export async function openArtifact(
 ): Promise<{ handle: FileHandle; size: number } | undefined> {
   if (!artifactFiles(artifacts, manifest).includes(path)) return undefined;
   const [root, real] = await Promise.all([cwd, resolve(cwd, path)].map((p) => realpath(p).catch(() => "")));
-  if (!root || !real || !holds(root, real) || !Object.hasOwn(manifest, relative(root, real))) return undefined;
+  if (!root || !real || !holds(root, real) || !Object.hasOwn(manifest, relative(root, real)))
+    return undefined;
   // Without O_NONBLOCK, a pipe put in the file's place would never open.
   const handle = await open(real, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
   const stats = await handle.stat();

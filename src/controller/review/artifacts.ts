@@ -25,7 +25,8 @@ export type Artifacts = Awaited<ReturnType<typeof artifactsOf>>;
 export async function openedArtifact(context: Context, task: Task, { run, path }: ArtifactName) {
   const gathered = await readEvidence(context, task, run);
   const cwd = workDirOf(task);
-  const file = cwd && gathered && (await openArtifact(cwd, path, gathered.evidence.artifacts, gathered.manifest));
+  const file =
+    cwd && gathered && (await openArtifact(cwd, path, gathered.evidence.artifacts, gathered.manifest));
   if (file) return file;
   throw new Refusal(
     "not_found",

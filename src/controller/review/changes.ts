@@ -51,6 +51,7 @@ export async function changedLines(
 ) {
   const patch = kept?.edition === edition ? kept : await readPatch(context, task, run);
   const found = patch.edition === edition && patch.files[file];
-  if (!found) throw new Refusal("conflict", "The files have changed since this diff was drawn. Reload the page.");
+  if (!found)
+    throw new Refusal("conflict", "The files have changed since this diff was drawn. Reload the page.");
   return { lines: pageOf(found, from) };
 }

@@ -24,7 +24,10 @@ export async function eventWindow(
   const start = offset > 0 ? (found.shift()?.end ?? offset) : 0;
   const events = found
     .filter(({ end }) => from !== undefined || end <= stop)
-    .map(({ event, end }) => ({ end, event: { ...event, text: stripVTControlCharacters(event.text ?? "") } }));
+    .map(({ event, end }) => ({
+      end,
+      event: { ...event, text: stripVTControlCharacters(event.text ?? "") },
+    }));
   return { events, start, end: events.at(-1)?.end ?? start, size };
 }
 export type EventWindow = Awaited<ReturnType<typeof eventWindow>>;

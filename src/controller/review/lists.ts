@@ -1,7 +1,7 @@
 import type { Caller } from "../../core/caller.ts";
 import { backendNames } from "../../core/config.ts";
 import { must } from "../../core/refusal.ts";
-import { NEEDY_STATES, RANK_UNDER_WAY, sortKey } from "../../core/rows.ts";
+import { RANK_UNDER_WAY, sortKey } from "../../core/rows.ts";
 import { parseStates } from "../../core/state.ts";
 import type { ListQuery } from "../../store/store.ts";
 import type { Context } from "../context.ts";
@@ -20,15 +20,15 @@ export async function inboxOf(context: Context, caller: Caller) {
     context.store.list({ order: "attention", limit: GROUP_ROWS_MAX, unexpiredAt, ...query });
   async function group(state: string, rankBelow?: number) {
     const { rows, total } = await list({ states: [state], rankBelow });
-    return { state, total, tasks: await cardsOf(context, caller, rows) };
+    return { state, total, rank: rows[0]?.rank ?? 0, tasks: await cardsOf(context, caller, rows) };
   }
 
   const all = await list({ limit: 1 });
-  const groups = [];
-  for (const state of NEEDY_STATES) if (all.counts[state]) groups.push(await group(state, RANK_UNDER_WAY));
+  const { counts } = await list({ limit: 1, rankBelow: RANK_UNDER_WAY });
+  const groups = await Promise.all(Object.keys(counts).map((state) => group(state, RANK_UNDER_WAY)));
   return {
     total: all.total,
-    needy: groups.filter(({ total }) => total > 0),
+    needy: groups.sort((a, b) => a.rank - b.rank),
     running: await group("in-progress"),
     pauses: [...(await pausesInForce(context))].map(([backend, until]) => ({ backend, until })),
     damaged: damageOf(all),
@@ -45,11 +45,17 @@ export interface Search {
   after?: string;
 }
 
-export async function searchTasks(context: Context, caller: Caller, { state, backend, q, old, after }: Search) {
+export async function searchTasks(
+  context: Context,
+  caller: Caller,
+  { state, backend, q, old, after }: Search,
+) {
   const states = state ? must(parseStates(state)) : undefined;
   await refreshAll(context);
   const listing = await context.store.list({
-    ...(old ? { locations: ["queue", "archive", "dead-letters"] } : { unexpiredAt: await context.store.now() }),
+    ...(old
+      ? { locations: ["queue", "archive", "dead-letters"] }
+      : { unexpiredAt: await context.store.now() }),
     states,
     backend,
     text: q?.trim(),

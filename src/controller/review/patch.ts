@@ -31,7 +31,10 @@ function linesOf({ oldStart, oldLines, newStart, newLines, lines }: StructuredPa
       new: sign === " " || sign === "+" ? next.new++ : undefined,
     };
   });
-  return [{ sign: "@", text: count > 1 ? `Lines ${first}–${first + count - 1}` : `Line ${first}` }, ...numbered];
+  return [
+    { sign: "@", text: count > 1 ? `Lines ${first}–${first + count - 1}` : `Line ${first}` },
+    ...numbered,
+  ];
 }
 
 const withoutSide = (name = "") => name.replace(/^[ab]\//, "");

@@ -1,6 +1,6 @@
 // The data of the dependency graph and the timeline. Both are bounded, and say what they leave out.
 import { uuidOf } from "../../core/ids.ts";
-import { type Row } from "../../core/rows.ts";
+import type { Row } from "../../core/rows.ts";
 import { clip } from "../../core/text.ts";
 import type { Context } from "../context.ts";
 
@@ -29,7 +29,9 @@ function neighboursOf(rows: Row[]): Map<string, string[]> {
 export async function graphOf(context: Context, around?: string) {
   const rows = await everyRow(context);
   const neighbours = neighboursOf(rows);
-  const seeds = around ? [uuidOf(around)] : rows.filter((row) => row.location === "queue").map((row) => row.uuid);
+  const seeds = around
+    ? [uuidOf(around)]
+    : rows.filter((row) => row.location === "queue").map((row) => row.uuid);
   const reached = new Set<string>();
   for (const seed of seeds) {
     if (reached.has(seed) || !neighbours.has(seed)) continue;
