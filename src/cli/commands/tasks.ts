@@ -1,6 +1,6 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Action } from "../../core/actions.ts";
-import { ANY_CONTROL, addFlags, CONTROL, number, REVISABLE, SUBMIT, text } from "../tasks/flags.ts";
+import { ANY_CONTROL, addFlags, CONTROL, number, REVISABLE, repeated, SUBMIT, text } from "../tasks/flags.ts";
 
 const ID = ["<id>", "the task's id or UUID"] as const;
 const RUN = { run: number("n", "that run (default: the latest)") };
@@ -33,8 +33,15 @@ function addQueries(program: Command): void {
     limit: number("n", "how many to show (default: 20)"),
     cursor: text("cursor", "go on where the last list ended"),
   })
+    .addOption(
+      new Option("--changed <path>", "those that changed that file or directory").conflicts("cursor"),
+    )
     .description("list tasks, those that need you first (the default)")
-    .action(async (_, command) => (await import("../tasks/list.ts")).list(command));
+    .action(async (_, command) =>
+      command.opts().changed === undefined
+        ? (await import("../tasks/list.ts")).list(command)
+        : (await import("../tasks/changed.ts")).listChanged(command),
+    );
   program
     .command("show")
     .alias("get")
@@ -107,4 +114,20 @@ export function addUpkeepCommands(program: Command): void {
     .description("list the agent CLIs that can do tasks")
     .option("--resume <name>", "first lift that backend's pause after a usage limit")
     .action(async (_, command) => (await import("../tasks/backends.ts")).backends(command));
+  addFlags(program.command("usage"), {
+    since: text("when", "a date in UTC, or an age such as 12h, 7d or 2w"),
+    by: repeated("keys", "any of backend, model, day; by default backend,model"),
+  })
+    .description("sum tokens, cost and time, beside the share accepted first time")
+    .action(async (_, command) => (await import("../tasks/usage.ts")).usage(command));
+  addFlags(program.command("gc"), {
+    dry_run: { help: "say what would go, and remove nothing" },
+    older_than: number("days", "for logs (default: 30)"),
+  })
+    .description("remove merged and discarded worktrees, and old logs")
+    .action(async (_, command) => (await import("../tasks/gc.ts")).gc(command));
+  program
+    .command("demo")
+    .description("see the whole workflow, with no model and no config")
+    .action(async (_, command) => (await import("../demo/demo.ts")).demo(command));
 }

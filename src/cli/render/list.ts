@@ -1,6 +1,6 @@
 import { clip } from "../../core/text.ts";
 import type { TaskView } from "../../core/view.ts";
-import { oneLine, paint, table, widthOf } from "../terminal.ts";
+import { oneLine, paint, section, table, widthOf } from "../terminal.ts";
 import { remarksOn, stateText, workerOf } from "./task.ts";
 
 const SUMMARY_CHARS_MIN = 20;
@@ -26,4 +26,10 @@ export function tasksTable(tasks: Partial<TaskView>[]): string {
     [...header, "SUMMARY"],
     rows.map((row, index) => [...row, clip(oneLine(tasks[index]?.summary ?? ""), room)]),
   );
+}
+
+export function damagedText(damaged: { file: string; error: string }[] = [], more = 0): string {
+  const files = damaged.map(({ file, error }) => oneLine(`${file}: ${error}`));
+  const heading = "Files that cannot be read, and are left alone";
+  return section(heading, more > 0 ? [...files, `and ${more} more`] : files, ["bold", "red"]);
 }

@@ -33,7 +33,7 @@ export const text = (value: string, help: string): Flag => ({ value, help });
 export const number = (value: string, help: string): Flag => ({ value, help, parse: toNumber });
 const object = (help: string): Flag => ({ value: "json", help, parse: toObject });
 const oneOf = (value: string, choices: string[], help: string): Flag => ({ value, help, choices });
-const repeated = (value: string, help: string, alias?: string): Flag => ({
+export const repeated = (value: string, help: string, alias?: string): Flag => ({
   value,
   help: `${help} (repeatable)`,
   alias,

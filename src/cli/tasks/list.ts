@@ -4,9 +4,9 @@ import { PAGE_ROWS_MAX } from "../../core/limits.ts";
 import { answer, type Session } from "../door.ts";
 import { commandLine } from "../render/command-line.ts";
 import { count } from "../render/figures.ts";
-import { tasksTable } from "../render/list.ts";
+import { damagedText, tasksTable } from "../render/list.ts";
 import { suggest } from "../render/next.ts";
-import { lines, oneLine, paint, paragraphs, section } from "../terminal.ts";
+import { lines, oneLine, paint, paragraphs } from "../terminal.ts";
 import { checkedQuery } from "./read.ts";
 
 type Listing = Awaited<ReturnType<typeof listTasks>>;
@@ -43,10 +43,7 @@ const howToStart = () =>
     suggest(["run", "--backend", "claude", "what to do"], ["backends"], ["demo"]),
   );
 
-function listText(
-  { tasks, counts, damaged = [], more_damaged, next_cursor }: Listing,
-  options: Options,
-): string {
+function listText({ tasks, counts, damaged, more_damaged, next_cursor }: Listing, options: Options): string {
   const totals = Object.entries(counts).map(([state, n]) => `${count(n)} ${oneLine(state)}`);
   const isFiltered = Object.keys(options).some((name) => name !== "limit");
   const again = Object.entries({ ...options, cursor: next_cursor }).flatMap(([name, value]) => [
@@ -59,14 +56,7 @@ function listText(
       totals.length > 0 && paint("dim", totals.join(", ")),
       next_cursor && paint("dim", `More: ${oneLine(commandLine("list", ...again))}`),
     ),
-    section(
-      "Files that cannot be read, and are left alone",
-      [
-        ...damaged.map(({ file, error }) => oneLine(`${file}: ${error}`)),
-        ...(more_damaged ? [`and ${more_damaged} more`] : []),
-      ],
-      ["bold", "red"],
-    ),
+    damagedText(damaged, more_damaged),
   );
 }
 

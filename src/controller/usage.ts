@@ -1,0 +1,20 @@
+import { type UsageKey, type UsageReport, usageReport } from "../core/usage-report.ts";
+import type { Context } from "./context.ts";
+import { refreshAll } from "./find.ts";
+
+/** Archived tasks and dead letters count too: what they spent is spent. */
+export async function usageOf(
+  context: Context,
+  options: { by?: readonly UsageKey[]; since?: number },
+): Promise<UsageReport & { damaged?: string[] }> {
+  await refreshAll(context);
+  const { rows, damaged } = await context.store.list({
+    locations: ["queue", "archive", "dead-letters"],
+    order: "newest",
+    limit: Number.MAX_SAFE_INTEGER,
+  });
+  return {
+    ...usageReport(rows, options),
+    damaged: damaged.length > 0 ? damaged.map(({ file }) => file) : undefined,
+  };
+}
