@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Account } from "../core/account.ts";
 import { applyApproval } from "../core/approval.ts";
@@ -30,6 +30,7 @@ import { findTask, refreshAll } from "./find.ts";
 import { worktreePath } from "./home.ts";
 import { lendEnvironment } from "./kept-environment.ts";
 import { aboutTask } from "./reply.ts";
+import { unknownAddresseeNotice } from "./team/roster.ts";
 import { viewFor } from "./views.ts";
 import { thenWait } from "./wait.ts";
 
@@ -87,7 +88,7 @@ async function newTaskFor(
   const policy = input.backend
     ? must(backendNamed(config, input.backend))
     : agentNamed(config, input.target_agent ?? "");
-  if (!statSync(input.cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!existsSync(`${input.cwd}/`)) {
     throw new Refusal(
       "invalid_input",
       `cwd ${input.cwd} is not an existing directory. Create it, or name another.`,
@@ -131,5 +132,6 @@ export async function submit(context: Context, caller: Caller, given: unknown, w
   if (stored.taskyard.pending) await advance(context);
   const current = created ? ((await context.store.get(stored.id)) ?? stored) : await findTask(context, id);
   const { task, timed_out } = await thenWait(context, current, wait_s, waiting);
-  return { task: await viewFor(context, caller, task), duplicate: !created, timed_out };
+  const notice = fields.target_agent && (await unknownAddresseeNotice(context, fields.target_agent));
+  return { task: await viewFor(context, caller, task), duplicate: !created, timed_out, notice };
 }

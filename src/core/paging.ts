@@ -56,13 +56,18 @@ function* pieces(
   }
 }
 
+const isTree = (value: unknown): value is Tree =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
 /** Lists on a page start at 0, wherever in the whole list their items stand. */
 function graft(page: Tree, path: Path, value: unknown, starts: Map<unknown, number>): void {
   let node = page;
   path.forEach((step, depth) => {
     if (typeof step === "number" && !starts.has(node)) starts.set(node, step);
     const key = typeof step === "number" ? step - (starts.get(node) ?? 0) : step;
-    if (depth === path.length - 1) node[key] = value;
+    // Two parts may each bring some keys of one object.
+    if (depth === path.length - 1)
+      node[key] = isTree(value) && isTree(node[key]) ? { ...node[key], ...value } : value;
     else node[key] ??= typeof path[depth + 1] === "number" ? [] : Object.create(null);
     node = node[key] as Tree;
   });

@@ -6,7 +6,18 @@ import { isOpen, type Task } from "./task.ts";
 import { spentBudget } from "./usage.ts";
 
 /** Trying again would meet the same obstacle. */
-const NEVER_RETRIED = ["auth", "budget", "session_lost", "setup_failed", "usage_limit"];
+const NEVER_RETRIED = [
+  "auth",
+  "budget",
+  "session_lost",
+  "setup_failed",
+  "usage_limit",
+  "unavailable",
+  "bad_settings",
+  "bad_options",
+  "bad_model",
+  "bad_request",
+];
 
 /** The reviewer need not look at a task that shows no work at all only because its checks pass. */
 const showsWork = ({ artifacts, changed }: Evidence) =>

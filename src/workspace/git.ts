@@ -26,7 +26,10 @@ export interface GitOptions {
 /** For commands whose exit code is an answer. `root` is the top of a checkout. */
 export async function tryGit(root: string, args: string[], options: GitOptions = {}) {
   const { execa } = await import("execa");
-  const inherited = Object.entries(process.env).filter(([name]) => !REDIRECTS.test(name));
+  const inherited = Object.entries({
+    ...inheritable(process.env),
+    [RUN_VARIABLE]: process.env[RUN_VARIABLE],
+  }).filter(([name]) => !REDIRECTS.test(name));
   const settings = [...SETTINGS, ...(options.settings ?? [])].flatMap((setting) => ["-c", setting]);
   const result = await execa("git", ["-C", root, ...settings, ...args], {
     cwd: "/",
