@@ -17,6 +17,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { isLocked } from "../../src/platform/lock.ts";
 
 export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 /** An adapter that does what its prompt says; see puppet.mjs. */
@@ -186,6 +187,8 @@ export function newYard(config = {}, extraEnv = {}) {
     // With no backend left, nothing that waits can start while the rest is being stopped.
     writeFileSync(join(home, "config.yml"), "closing: true");
     await expect.poll(() => supervisorsOf(home).map((pid) => kill(pid, "SIGTERM"))).toEqual([]);
+    rmSync(join(home, "documents", "pauses"), { recursive: true, force: true });
+    await expect.poll(() => isLocked(join(home, "locks", "clock"))).toBe(false);
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
   return yard;
