@@ -1,0 +1,132 @@
+// `update_task`: the claim of a task, and the report that ends it.
+import * as z from "zod";
+import { staleRun } from "../../core/actions.ts";
+import { operatorOnly } from "../../core/caller.ts";
+import { mayRun, scopeConflict } from "../../core/gate.ts";
+import type { Step } from "../../core/history.ts";
+import { list, text, word } from "../../core/input.ts";
+import { LIST_ITEM_BYTES_MAX, WAIT_S_DEFAULT } from "../../core/limits.ts";
+import { notTheirs, quoted, statusAmong } from "../../core/queue/access.ts";
+import {
+  beginWork,
+  endWork,
+  type Report,
+  settledRunProblem,
+  unnamedRunProblem,
+  unsettledRun,
+  updateProblem,
+} from "../../core/queue/report.ts";
+import { UPDATE_STATUSES } from "../../core/queue/requests.ts";
+import { must, Refusal, refuse } from "../../core/refusal.ts";
+import { idOf, latestRun, runNumber } from "../../core/state.ts";
+import type { Task } from "../../core/task.ts";
+import { validate } from "../../core/validate.ts";
+import type { TaskView } from "../../core/view.ts";
+import type { ResultFile } from "../../supervisor/folder.ts";
+import { followThrough } from "../advance.ts";
+import { noteBeginning } from "../begin.ts";
+import { briefFor } from "../briefing.ts";
+import type { Context } from "../context.ts";
+import { dependenciesOf, rivalOf } from "../facts.ts";
+import { writeRunFile } from "../run-files.ts";
+import { withSequel } from "../settle.ts";
+import { viewFor } from "../views.ts";
+import { thenWait } from "../wait.ts";
+import { type By, changeOpenTask, stepOf, uuidFor } from "./target.ts";
+
+export interface UpdateRequest {
+  task_id: string;
+  status: string;
+  note?: string;
+  output?: string;
+  artifacts?: string[];
+  unfinished?: string[];
+  on_behalf_of?: string;
+  expected_run?: number;
+}
+
+const listsSchema = z.object({
+  artifacts: list(word).default([]),
+  unfinished: list(text(LIST_ITEM_BYTES_MAX)).default([]),
+});
+
+function callerProblem(task: Task, { caller }: By, { on_behalf_of }: UpdateRequest): Refusal | undefined {
+  if (!on_behalf_of) return notTheirs(caller, task, "target_agent", "update");
+  if (on_behalf_of === task.target_agent) return operatorOnly(caller, "act on behalf of an agent");
+  return new Refusal(
+    "invalid_input",
+    `on_behalf_of must be the task's target_agent (${quoted(task.target_agent)}), not ${quoted(on_behalf_of)}.`,
+  );
+}
+
+function runProblem(
+  task: Task,
+  { caller }: By,
+  { status, expected_run }: UpdateRequest,
+): Refusal | undefined {
+  const isReport = status !== "in-progress";
+  if (expected_run !== undefined)
+    return staleRun(task, expected_run) ?? (isReport ? settledRunProblem(task) : undefined);
+  return isReport && caller.kind !== "operator" ? unnamedRunProblem(task) : undefined;
+}
+
+async function claim(context: Context, task: Task, step: Step, now: number): Promise<Task> {
+  const begun = beginWork(task, step, now);
+  if (runNumber(begun) === runNumber(task)) return begun;
+  refuse(mayRun(task, await dependenciesOf(context, task)));
+  const rival = await rivalOf(context, task);
+  if (rival) throw scopeConflict(task, rival);
+  const prompt = task.taskyard.pending?.prompt ?? task.payload.description;
+  await noteBeginning(context, begun, {
+    prompt,
+    brief: await briefFor(context, task, { hasSession: false }),
+  });
+  return begun;
+}
+
+async function report(
+  context: Context,
+  task: Task,
+  { outcome, output, artifacts, unfinished }: Omit<Report, "unfinished"> & z.infer<typeof listsSchema>,
+  step: Step,
+  now: number,
+): Promise<Task> {
+  const run = unsettledRun(task);
+  const ended = endWork(task, { outcome, output, unfinished: unfinished.length || undefined }, step, now);
+  if (run?.kind !== "claim") return ended;
+  const result: ResultFile = { status: outcome, text: output ?? step.note, artifacts, unfinished };
+  await writeRunFile(context, task, run.n, "result", result);
+  return withSequel(context, ended, now);
+}
+
+/** The claimant must not begin before its worktree, and the record of what was there before, exist. */
+async function prepared(context: Context, claimed: Task): Promise<Task> {
+  const isReady = ({ taskyard }: Task) => taskyard.busy?.action !== "prepare";
+  const { task } = await thenWait(context, claimed, isReady(claimed) ? 0 : WAIT_S_DEFAULT, {}, isReady);
+  const run = latestRun(task);
+  if (run?.reason !== "setup_failed") return task;
+  throw new Refusal("blocked", `The workplace of task ${idOf(task)} could not be prepared: ${run.detail}`);
+}
+
+/** The reply shows a controller task too, since its agent needs to know the run and the directory. */
+export async function updateTask(
+  context: Context,
+  by: By,
+  request: UpdateRequest,
+): Promise<{ task_id: string; task?: TaskView }> {
+  const { task_id, note, output, on_behalf_of } = request;
+  const uuid = await uuidFor(context, task_id);
+  const status = must(statusAmong(UPDATE_STATUSES, request.status));
+  const lists = must(validate(listsSchema, request, "update_task"));
+  const step = { ...stepOf(by, note), on_behalf_of: on_behalf_of || undefined };
+  const changed = await changeOpenTask(context, uuid, (task, now) => {
+    refuse(callerProblem(task, by, request) ?? runProblem(task, by, request) ?? updateProblem(task, status));
+    return status === "in-progress"
+      ? claim(context, task, step, now)
+      : report(context, task, { outcome: status, output, ...lists }, step, now);
+  });
+  const current = await followThrough(context, changed);
+  if (!current.taskyard.input) return { task_id };
+  const task = status === "in-progress" ? await prepared(context, current) : current;
+  return { task_id, task: await viewFor(context, by.caller, task) };
+}
