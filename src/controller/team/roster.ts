@@ -38,10 +38,14 @@ export async function isPresent(context: Context, name: string, member?: Member)
   return isHeardOf(member, await context.store.now());
 }
 
-/** For the reply to whoever addresses a task or a message to that name or role. */
-export async function unknownAddresseeNotice(context: Context, name: string): Promise<string | undefined> {
+/** For the reply to whoever addresses a task to that name or role. A message goes to no role. */
+export async function unknownAddresseeNotice(
+  context: Context,
+  name: string,
+  { roles = true } = {},
+): Promise<string | undefined> {
   if (name === ANYBODY || name === DEFAULT_LEAD || (await memberNamed(context, name))) return undefined;
   const everybody = [...Object.entries(context.config().agents), ...(await allMembers(context))];
-  if (everybody.some(([other, { role }]) => name === other || name === role)) return undefined;
+  if (everybody.some(([other, { role }]) => name === other || (roles && name === role))) return undefined;
   return `Nobody of the name ${name} is known. It is kept until such a teammate claims it; \`taskyard team\` shows who there is.`;
 }

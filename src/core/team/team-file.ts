@@ -1,0 +1,56 @@
+// The file of `taskyard team up`.
+import * as z from "zod";
+import { agentNameProblem } from "../caller.ts";
+import { word } from "../input.ts";
+import { Refusal } from "../refusal.ts";
+import { section, validate } from "../validate.ts";
+import { type WorkSettings, workFields } from "./requests.ts";
+
+const TEAMMATES_MAX = 100;
+
+/** At the top of the file these hold for every teammate that does not set its own. */
+const optionFields = {
+  role: workFields.role,
+  team: workFields.team,
+  backend: workFields.backend.optional(),
+  cwd: word.optional(),
+  poll: workFields.poll.unwrap().optional(),
+  idle_timeout: workFields.idle_timeout.unwrap().optional(),
+};
+
+const byName = z
+  .record(z.string(), section(z.strictObject(optionFields)))
+  .transform((teammates) => Object.entries(teammates).map(([name, options]) => ({ name, ...options })));
+const asList = z.array(z.strictObject({ name: z.string(), ...optionFields }));
+
+const settingsSchema = z.object({ name: z.string(), ...workFields, cwd: optionFields.cwd });
+export type TeamEntry = Omit<WorkSettings, "cwd"> & { cwd?: string };
+
+export function teamOf(data: unknown, file: string): TeamEntry[] | Refusal {
+  // A union would hide which key is wrong.
+  const isList = Array.isArray((data as { teammates?: unknown } | null)?.teammates);
+  const schema = section(z.strictObject({ ...optionFields, teammates: isList ? asList : section(byName) }));
+  const parsed = validate(schema, data, file);
+  if (parsed instanceof Refusal) return parsed;
+  const { teammates, ...shared } = parsed;
+  if (teammates.length === 0)
+    return new Refusal("invalid_input", `${file} names nobody. List each name under teammates.`);
+  if (teammates.length > TEAMMATES_MAX)
+    return new Refusal(
+      "limit_exceeded",
+      `${file} is past the limit of ${TEAMMATES_MAX} teammates. Split it.`,
+    );
+
+  const team: TeamEntry[] = [];
+  for (const teammate of teammates) {
+    const { name } = teammate;
+    const problem = agentNameProblem(name);
+    if (problem) return new Refusal(problem.code, `${file}: ${problem.message}`);
+    if (team.some((other) => other.name === name))
+      return new Refusal("invalid_input", `${file} names ${name} twice. Give each teammate its own name.`);
+    const entry = validate(settingsSchema, { ...shared, ...teammate }, `${file}, teammate ${name}`);
+    if (entry instanceof Refusal) return entry;
+    team.push(entry);
+  }
+  return team;
+}
