@@ -8,6 +8,7 @@ import { loadHttpServer } from "../mcp/sdk.ts";
 import { createServer } from "../mcp/server.ts";
 import type { ToolSet } from "../mcp/tool.ts";
 import { bearerOf, UNAUTHORIZED } from "./access.ts";
+import { leaseRenewer } from "./leases.ts";
 import type { Bindings } from "./listen.ts";
 
 const requestId = z.union([z.string(), z.number()]);
@@ -49,6 +50,7 @@ const endingOn = (signal: AbortSignal, sets: ToolSet[]): ToolSet[] =>
 export async function mcpRoutes(context: Context, { agents }: Credentials, sets: ToolSet[]) {
   const { WebStandardStreamableHTTPServerTransport: Transport } = await loadHttpServer();
   const notice = callsUnderWay();
+  const renew = leaseRenewer(context);
 
   return new Hono<{ Bindings: Bindings }>().on("ALL", ["/mcp", "/mcp/"], async (c) => {
     const name = holderOf(agents, bearerOf(c))?.name;
@@ -62,7 +64,10 @@ export async function mcpRoutes(context: Context, { agents }: Credentials, sets:
     const server = createServer({
       name: "task-queue",
       sets: endingOn(wait.signal, sets),
-      session: async () => ({ context, caller: tokenCaller(context.config(), name) }),
+      async session() {
+        await renew(name);
+        return { context, caller: tokenCaller(context.config(), name) };
+      },
     });
     const transport = new Transport();
     transport.onmessage = (message) => notice(name, message, wait);

@@ -14,7 +14,7 @@ const linesOf = (name) =>
 export async function buildImage(directory) {
   const context = linesOf(".dockerignore").flatMap((line) => (line.startsWith("!") ? line.slice(1) : []));
   const stages = new Map();
-  let stage;
+  let stage = {};
   const inContext = (path) => {
     if (!context.includes(path)) throw new Error(`.dockerignore leaves out ${path}`);
     return join(REPOSITORY, path);
@@ -75,9 +75,12 @@ export function runIn(image, argv, { queue, env }) {
     ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
     ...(queue ? ["--bind", queue, image.env.TASK_QUEUE_DIR] : []),
     ...["--remount-ro", "/", "--clearenv"],
-    ...Object.entries({ PATH: "/usr/local/bin:/usr/bin:/bin", HOME: "/home/node", ...image.env, ...env }).flatMap(
-      (pair) => ["--setenv", ...pair],
-    ),
+    ...Object.entries({
+      PATH: "/usr/local/bin:/usr/bin:/bin",
+      HOME: "/home/node",
+      ...image.env,
+      ...env,
+    }).flatMap((pair) => ["--setenv", ...pair]),
   ];
   return execa("bwrap", [...sandbox, ...argv], { reject: false, stdin: "ignore" });
 }

@@ -36,7 +36,13 @@ test.for(["server-initialize", "ping", "tools-list", "dns-rebinding-protection"]
   async (scenario) => {
     const yard = newYard();
     const url = await addingToken(`${(await serveHttp(yard)).url}/mcp`);
-    const { exitCode, stdout } = await run(yard, "conformance", ["server", "--url", url, "--scenario", scenario]);
+    const { exitCode, stdout } = await run(yard, "conformance", [
+      "server",
+      "--url",
+      url,
+      "--scenario",
+      scenario,
+    ]);
     expect(stdout).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed, 0 warnings/);
     expect(exitCode).toBe(0);
   },
