@@ -6,6 +6,8 @@ import type { Location, Task } from "../core/task.ts";
 /**
  * Runs under the task's lock, on the record as it is now. Returning the same task writes nothing;
  * a refusal writes nothing and is thrown. It may use the store, but not lock its own task again.
+ * What else it writes there is kept even if it refuses, but may be neither durable nor seen by others,
+ * and may stay locked, until it has ended.
  */
 export type Change = (task: Task, now: number) => Task | Refusal | Promise<Task | Refusal>;
 
@@ -35,6 +37,8 @@ export interface Source {
 
 /** Small JSON documents by kind and key, both of which match `NAME`. A write is durable. */
 export interface Documents {
+  /** Holds every kind that has a document. */
+  kinds(): Promise<string[]>;
   get(kind: string, key: string): Promise<unknown>;
   list(kind: string): Promise<Map<string, unknown>>;
   put(kind: string, key: string, value: unknown): Promise<void>;
@@ -43,6 +47,8 @@ export interface Documents {
 
 /** What lives beside a record. A name is a relative path, such as `2/events.jsonl`. */
 export interface TaskFiles {
+  /** The names of all its files, in no particular order. */
+  list(uuid: string): Promise<string[]>;
   /** Up to `length` bytes from `offset`; undefined if there is no such file. */
   read(uuid: string, name: string, offset?: number, length?: number): Promise<Buffer | undefined>;
   size(uuid: string, name: string): Promise<number | undefined>;
@@ -58,6 +64,10 @@ export interface TaskFiles {
  * change one in place.
  */
 export interface Store {
+  /** Where the tasks are, for people to read: a directory, or a URL without its password. */
+  readonly name: string;
+  /** Processes on other machines use it too, and `files` is not the home's folder. */
+  readonly isShared: boolean;
   /** The clock that leases and pauses go by. */
   now(): Promise<number>;
   /** Never from a stale cache. Finds archived tasks and dead letters too. */
@@ -71,6 +81,11 @@ export interface Store {
     uuid: string,
     make: (now: number) => Task | Promise<Task>,
   ): Promise<{ task: Task; created: boolean }>;
+  /**
+   * Durably writes a record from another store as it is, provided that this one holds `replacing`, or no
+   * such task if that is absent. Says whether it did. The task may get another file name.
+   */
+  import(source: Source, replacing?: Source): Promise<boolean>;
   /** The one way to change a task. Durable when it returns. Throws `not_found`. */
   update(uuid: string, change: Change): Promise<Task>;
   /**
@@ -78,8 +93,11 @@ export interface Store {
    * damaged, until it changes one. A refusal only moves on to the next.
    */
   take(tags: string[], change: Change): Promise<Task | undefined>;
-  /** By key. Holds every task that carries the tag; after a crash it may hold one that no longer does. */
-  marks(tag: string): Promise<(Mark & { uuid: string })[]>;
+  /**
+   * By key, the first `limit`. Holds every task that carries the tag; after a crash it may hold one that no
+   * longer does.
+   */
+  marks(tag: string, limit?: number): Promise<(Mark & { uuid: string })[]>;
   /** The tasks that do carry the tag, by key, read as they are asked for. Damaged ones are skipped. */
   marked(tag: string, wanted?: (key: string) => boolean): AsyncIterable<Task>;
   /** Shows every write of any Taskyard process at once, and another program's edit within seconds. */

@@ -319,7 +319,7 @@ export function storeContract(name: string, factory: () => Fixture | Promise<Fix
     });
 
     test("watch tells of another handle's writes until it is stopped", async () => {
-      const [a, b] = [await add(store), await add(store)];
+      const a = await add(store);
       const [stopped, going] = [[], []];
       const stop = other.watch((uuid) => stopped.push(uuid));
       other.watch((uuid) => going.push(uuid));
@@ -327,6 +327,7 @@ export function storeContract(name: string, factory: () => Fixture | Promise<Fix
       const poke = (id, heard) => expect.poll(() => store.update(id, claim).then(() => heard)).toContain(id);
       await poke(a.id, stopped);
       stop();
+      const b = await add(store);
       await poke(b.id, going);
       expect(stopped).not.toContain(b.id);
     });

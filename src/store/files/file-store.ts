@@ -5,7 +5,8 @@ import { must, Refusal } from "../../core/refusal.ts";
 import { isWithin } from "../../core/rows.ts";
 import type { Task } from "../../core/task.ts";
 import { makeDirectory } from "../../platform/durable.ts";
-import type { Change, Store } from "../store.ts";
+import { checkedUuid, isSameRecord, notFound, taskIn } from "../checks.ts";
+import type { Change, Source, Store } from "../store.ts";
 import { guarded, unavailable } from "./failure.ts";
 import { Finder } from "./finder.ts";
 import { type DamagedFile, pathOf, SHARED_DIRECTORY, type TaskFile } from "./folder.ts";
@@ -35,9 +36,6 @@ function makeDirectories(queue: string, home: string): void {
   makeDirectory(queue, SHARED_DIRECTORY);
   makeDirectory(home);
 }
-
-const notFound = (uuid: string) =>
-  new Refusal("not_found", `There is no task ${uuid}. List the tasks to find its id.`);
 
 export function openFileStore(options: FileStoreOptions): Store {
   const { log = () => {}, lockWaitMs = LOCK_WAIT_MS } = options;
@@ -89,6 +87,9 @@ export function openFileStore(options: FileStoreOptions): Store {
   }
 
   return {
+    name: queue,
+    isShared: false,
+
     now: async () => Date.now(),
 
     get: guarded(async (uuid) => intact(await finder.find(uuid))?.task),
@@ -99,12 +100,25 @@ export function openFileStore(options: FileStoreOptions): Store {
     }),
 
     create: guarded(async (uuid, make) => {
-      if (!UUID.test(uuid)) throw new Refusal("invalid_input", `${JSON.stringify(uuid)} is not a UUID.`);
+      checkedUuid(uuid);
       await rebuildIfNeeded(queue, locks, finder, marks);
       return locks.hold(uuid, async () => {
         const existing = intact(await finder.findOwn(uuid));
         if (existing) return { task: existing.task, created: false };
         return { task: await writer.insert(await make(Date.now())), created: true };
+      });
+    }),
+
+    import: guarded(async (source: Source, replacing?: Source) => {
+      const task = await taskIn(source);
+      await rebuildIfNeeded(queue, locks, finder, marks);
+      return locks.hold(task.id, async () => {
+        const file = intact(await finder.findOwn(task.id));
+        if (!isSameRecord(file, replacing)) return false;
+        await (file
+          ? writer.overwrite(file, task, source.text)
+          : writer.place(task, source.text, source.filename));
+        return true;
       });
     }),
 
@@ -128,7 +142,7 @@ export function openFileStore(options: FileStoreOptions): Store {
       return undefined;
     }),
 
-    marks: guarded((tag) => listMarks([tag])),
+    marks: guarded(async (tag: string, limit?: number) => (await listMarks([tag])).slice(0, limit)),
 
     async *marked(tag, wanted = () => true) {
       for (const mark of await listMarks([tag]).catch(unavailable)) {

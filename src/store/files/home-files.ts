@@ -11,9 +11,10 @@ import {
   unlinkSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { NAME, NAME_RULE, UUID } from "../../core/ids.ts";
+import { NAME } from "../../core/ids.ts";
 import { messageOf, must, Refusal } from "../../core/refusal.ts";
 import { ifPresent, makeDirectory, syncDirectory, writeDurably } from "../../platform/durable.ts";
+import { checkedName, checkedPath, checkedUuid } from "../checks.ts";
 import type { Documents, TaskFiles } from "../store.ts";
 import { guarded } from "./failure.ts";
 
@@ -22,10 +23,16 @@ function write(path: string, data: string | Uint8Array): void {
   writeDurably(path, data);
 }
 
-function checkedName(name: string): string {
-  if (NAME.test(name)) return name;
-  throw new Refusal("invalid_input", `The name ${JSON.stringify(name)} must be ${NAME_RULE}.`);
-}
+const entriesOf = (directory: string) =>
+  ifPresent(() => readdirSync(directory, { withFileTypes: true })) ?? [];
+
+/** Links are not followed. */
+const filesBelow = (directory: string): string[] =>
+  entriesOf(directory).flatMap((entry) => {
+    if (entry.isDirectory())
+      return filesBelow(join(directory, entry.name)).map((name) => `${entry.name}/${name}`);
+    return entry.isFile() ? [entry.name] : [];
+  });
 
 export function documentsIn(home: string, log: (message: string) => void): Documents {
   const directoryOf = (kind: string) => join(home, "documents", checkedName(kind));
@@ -42,6 +49,11 @@ export function documentsIn(home: string, log: (message: string) => void): Docum
   }
 
   return {
+    kinds: guarded(() =>
+      entriesOf(join(home, "documents")).flatMap((entry) =>
+        entry.isDirectory() && NAME.test(entry.name) ? [entry.name] : [],
+      ),
+    ),
     get: guarded((kind, key) => must(read(kind, key))),
     list: guarded((kind) => {
       const documents = new Map<string, unknown>();
@@ -74,16 +86,11 @@ function readPart(path: string, offset: number, length: number): Buffer {
 }
 
 export function taskFilesIn(home: string): TaskFiles {
-  function pathOf(uuid: string, name: string): string {
-    const escapes = name.split("/").some((part) => /^\.{0,2}$|\0/.test(part));
-    if (UUID.test(uuid) && !escapes) return join(home, "runs", uuid, name);
-    throw new Refusal(
-      "invalid_input",
-      `${JSON.stringify(`${uuid}/${name}`)} is not a path in a task's folder.`,
-    );
-  }
+  const folderOf = (uuid: string) => join(home, "runs", checkedUuid(uuid));
+  const pathOf = (uuid: string, name: string) => join(folderOf(uuid), checkedPath(name));
 
   return {
+    list: guarded((uuid) => filesBelow(folderOf(uuid))),
     read: guarded((uuid: string, name: string, offset: number = 0, length: number = Infinity) =>
       ifPresent(() => readPart(pathOf(uuid, name), offset, length)),
     ),

@@ -10,6 +10,7 @@ import { ifPossible } from "./failure.ts";
 import type { Finder } from "./finder.ts";
 import {
   directoryOf,
+  isTaskName,
   LOCATIONS,
   type Place,
   pathOf,
@@ -23,6 +24,12 @@ import { announce } from "./journal.ts";
 import type { Locks } from "./locks.ts";
 import { includesMark, type MarkIndex } from "./mark-index.ts";
 
+/** Two ids may share their first 8 characters. The later task then takes the next free second. */
+function* namesFor(task: Task, wanted?: string): Generator<string> {
+  if (wanted && isTaskName(wanted)) yield wanted;
+  for (let ms = parseTime(task.created) ?? Date.now(); ; ms += 1000) yield regularName(ms, task.id);
+}
+
 export class RecordWriter {
   constructor(
     private readonly queue: string,
@@ -35,10 +42,14 @@ export class RecordWriter {
   async insert(draft: Task): Promise<Task> {
     const text = encode(draft);
     const task = must(await decode(text, draft.queue_location));
+    await this.place(task, text);
+    return task;
+  }
+
+  /** Writes the first file of a task, which `text` holds. */
+  async place(task: Task, text: string, wantedName?: string): Promise<void> {
     makeDirectory(directoryOf(this.queue, task.queue_location), SHARED_DIRECTORY);
-    // Two ids may share their first 8 characters. The later task then takes the next free second.
-    for (let ms = parseTime(task.created) ?? Date.now(); ; ms += 1000) {
-      const name = regularName(ms, task.id);
+    for (const name of namesFor(task, wantedName)) {
       const isWritten = await this.#holdingName(name, async () => {
         if (LOCATIONS.some((location) => existsSync(pathOf(this.queue, { location, name })))) return false;
         this.finder.point(task.id, name);
@@ -47,7 +58,7 @@ export class RecordWriter {
         );
         return true;
       });
-      if (isWritten) return task;
+      if (isWritten) return;
     }
   }
 
@@ -55,6 +66,12 @@ export class RecordWriter {
   async replace(file: TaskFile, changed: Task): Promise<Task> {
     const text = await rewrite(file.text, changed);
     const task = must(await decode(text, changed.queue_location));
+    await this.overwrite(file, task, text);
+    return task;
+  }
+
+  /** `text` holds the task. */
+  async overwrite(file: TaskFile, task: Task, text: string): Promise<void> {
     if (task.queue_location !== file.location) {
       const to = { location: task.queue_location, name: file.name };
       await this.#commit(file.task, task, file.name, () =>
@@ -63,7 +80,6 @@ export class RecordWriter {
     } else if (text !== file.text) {
       await this.#commit(file.task, task, file.name, () => this.#writeLike(file, file, text));
     }
-    return task;
   }
 
   async #commit(before: Task | undefined, after: Task, name: string, write: () => unknown): Promise<void> {

@@ -1,0 +1,148 @@
+// The pool, and who gets which connection. A call made while a lock is held joins the holder's connection,
+// so nobody who holds a lock ever waits for the pool.
+import { AsyncLocalStorage } from "node:async_hooks";
+import pg from "pg";
+import type { Refusal } from "../../core/refusal.ts";
+import { Connection, type Statement } from "./connection.ts";
+import type { Server } from "./server.ts";
+import { Session, type Work } from "./session.ts";
+import { KeyedTurns, Turns } from "./turns.ts";
+
+const CONNECTIONS_MAX = 4;
+const IDLE_MS = 10_000;
+
+/** The time for which a lock is held. */
+interface Scope {
+  session: Session;
+  parent?: Scope;
+  /** A connection has one transaction at a time. */
+  turns: Turns;
+  /** What was begun inside, such as a timer, may outlive it. */
+  isOver: boolean;
+  /** Present inside a transaction. */
+  onCommit?: (() => void)[];
+}
+
+export class Database {
+  readonly #pool: pg.Pool;
+  readonly #prepared = new WeakSet<pg.Client>();
+  readonly #scopes = new AsyncLocalStorage<Scope | undefined>();
+  /** Slow changes leave a connection to everybody else. */
+  readonly #holders = new Turns(CONNECTIONS_MAX - 1);
+  /** Of those in this process who want the same lock, only one waits on a connection. */
+  readonly #rivals = new KeyedTurns();
+  #lastOutage: Refusal | undefined;
+
+  constructor(
+    private readonly server: Server,
+    private readonly prepare: (session: Session) => Promise<void>,
+  ) {
+    this.#pool = new pg.Pool({
+      ...server.config,
+      max: CONNECTIONS_MAX,
+      idleTimeoutMillis: IDLE_MS,
+      allowExitOnIdle: true,
+    });
+    // The pool has dropped the idle client that failed.
+    this.#pool.on("error", () => {});
+  }
+
+  get isInTransaction(): boolean {
+    return this.#scope?.onCommit !== undefined;
+  }
+
+  read<Row>(...statements: Statement[]): Promise<Row[]> {
+    const read = ({ connection }: Session) => connection.send<Row>(...statements);
+    const scope = this.#scope;
+    return scope ? read(scope.session) : this.#borrow(read);
+  }
+
+  write(...statements: Statement[]): Promise<void> {
+    const write = (session: Session) => session.write(statements);
+    const scope = this.#scope;
+    return scope ? scope.turns.take(() => write(scope.session)) : this.#borrow(write);
+  }
+
+  /** `key` names the lock that `opening` may have to wait for. */
+  transact<Row, T>(key: string | undefined, opening: Statement[], work: Work<Row, T>): Promise<T> {
+    return this.#asHolder(key, async (session, parent) => {
+      const onCommit = parent?.onCommit ?? [];
+      const inner = { session: new Session(session.connection, true), parent, onCommit };
+      try {
+        return await session.transact(opening, (rows: Row[]) => this.#within(inner, () => work(rows)));
+      } finally {
+        if (!parent?.onCommit) for (const callback of onCommit) callback();
+      }
+    });
+  }
+
+  withLock<T>(name: string, work: () => Promise<T>): Promise<T> {
+    return this.#asHolder(name, (session, parent) =>
+      session.holding(name, () => this.#within({ session, parent, onCommit: parent?.onCommit }, work)),
+    );
+  }
+
+  /** Inside a transaction: calls back once the outermost one has ended, however it ended. */
+  afterwards(callback: () => void): void {
+    this.#scope?.onCommit?.push(() => this.#scopes.run(undefined, callback));
+  }
+
+  async close(): Promise<void> {
+    if (!this.#pool.ending) await this.#pool.end();
+    this.#scopes.disable();
+  }
+
+  get #scope(): Scope | undefined {
+    let scope = this.#scopes.getStore();
+    while (scope?.isOver) scope = scope.parent;
+    return scope;
+  }
+
+  async #within<T>(basis: Omit<Scope, "turns" | "isOver">, work: () => T | Promise<T>): Promise<T> {
+    const scope = { ...basis, turns: new Turns(), isOver: false };
+    try {
+      return await this.#scopes.run(scope, work);
+    } finally {
+      scope.isOver = true;
+      // Writes that `work` began and did not await.
+      if (!scope.turns.isIdle) await scope.turns.take(() => {});
+    }
+  }
+
+  #asHolder<T>(key: string | undefined, work: (session: Session, parent?: Scope) => Promise<T>): Promise<T> {
+    const scope = this.#scope;
+    if (scope) return scope.turns.take(() => work(scope.session, scope));
+    const outageBefore = this.#lastOutage;
+    const hold = () =>
+      this.#holders.take(() => {
+        // Else each in the queue would wait out the silence in turn.
+        if (this.#lastOutage !== outageBefore) throw this.#lastOutage;
+        return this.#borrow(work);
+      });
+    return key === undefined ? hold() : this.#rivals.take(key, hold);
+  }
+
+  async #borrow<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    const client = await this.#connect();
+    const connection = new Connection(client, this.server);
+    const session = new Session(connection);
+    try {
+      if (!this.#prepared.has(client)) await this.prepare(session);
+      this.#prepared.add(client);
+      return await work(session);
+    } finally {
+      if (connection.brokenBy) this.#lastOutage = this.server.failure(connection.brokenBy);
+      connection.detach();
+      client.release(connection.brokenBy);
+    }
+  }
+
+  async #connect(): Promise<pg.PoolClient> {
+    try {
+      return await this.#pool.connect();
+    } catch (error) {
+      this.#lastOutage = this.server.failure(error);
+      throw this.#lastOutage;
+    }
+  }
+}

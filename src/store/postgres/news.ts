@@ -1,0 +1,109 @@
+// Tells every process which tasks have changed, by LISTEN and NOTIFY.
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import { Connection } from "./connection.ts";
+import type { Database } from "./database.ts";
+import type { Server } from "./server.ts";
+
+const GATHER_MS = 5;
+/** As many UUIDs as fit a notification. An empty one stands for any task. */
+const NAMED_MAX = 200;
+const RETRY_MS = 1000;
+/** Waits come one after another, and need not each connect. */
+const LINGER_MS = 10_000;
+
+/** Notifies apart from the change: transactions that notify commit one at a time, across the whole server. */
+export class Announcer {
+  readonly #changed = new Set<string>();
+  #sending: Promise<void> | undefined;
+
+  constructor(private readonly database: Database) {}
+
+  announce(uuid: string): void {
+    this.#changed.add(uuid);
+    this.#sending ??= this.#send();
+  }
+
+  async flush(): Promise<void> {
+    await this.#sending;
+  }
+
+  async #send(): Promise<void> {
+    while (this.#changed.size > 0) {
+      await sleep(GATHER_MS);
+      const values = [this.#changed.size > NAMED_MAX ? "" : [...this.#changed].join(" ")];
+      this.#changed.clear();
+      // It is only a hint, and whoever waits also looks from time to time.
+      await this.database.read({ text: "SELECT pg_notify('taskyard', $1)", values }).catch(() => {});
+    }
+    this.#sending = undefined;
+  }
+}
+
+type Listener = (uuid?: string) => void;
+
+/** pg has this method, and its types do not. */
+type Client = pg.Client & { unref(): void };
+
+export class Subscription {
+  readonly #watchers = new Set<{ listener: Listener }>();
+  #listening: AbortController | undefined;
+  #linger: NodeJS.Timeout | undefined;
+
+  constructor(private readonly server: Server) {}
+
+  add(listener: Listener): () => void {
+    const watcher = { listener };
+    this.#watchers.add(watcher);
+    clearTimeout(this.#linger);
+    if (!this.#listening) {
+      this.#listening = new AbortController();
+      void this.#keepListening(this.#listening.signal);
+    }
+    return () => {
+      if (this.#watchers.delete(watcher) && this.#watchers.size === 0)
+        this.#linger = setTimeout(() => this.close(), LINGER_MS).unref();
+    };
+  }
+
+  close(): void {
+    clearTimeout(this.#linger);
+    this.#watchers.clear();
+    this.#listening?.abort();
+    this.#listening = undefined;
+  }
+
+  #tell(uuid?: string): void {
+    for (const { listener } of this.#watchers) listener(uuid);
+  }
+
+  async #keepListening(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      // Calls that need the database report its failures.
+      await this.#listen(signal).catch(() => {});
+      await sleep(RETRY_MS, undefined, { ref: false });
+    }
+  }
+
+  async #listen(signal: AbortSignal): Promise<void> {
+    const client = new pg.Client(this.server.config) as Client;
+    client.on("error", () => {});
+    client.on("notification", ({ payload = "" }) => {
+      for (const uuid of payload.split(" ")) this.#tell(uuid || undefined);
+    });
+    const connecting = client.connect();
+    client.unref();
+    await connecting;
+    const connection = new Connection(client, this.server);
+    try {
+      await connection.send({ text: "LISTEN taskyard; SET idle_session_timeout = '60s'" });
+      // Whatever changed until now went untold.
+      this.#tell();
+      await once(client, "end", { signal });
+    } finally {
+      connection.detach();
+      void client.end();
+    }
+  }
+}
