@@ -2,6 +2,7 @@
 import type { ChoreEnding } from "../core/chores.ts";
 import { endChore, markMerged } from "../core/chores.ts";
 import { SYSTEM } from "../core/history.ts";
+import { endLaunch } from "../core/queue/launch.ts";
 import { askForRun, type Ending, endRun } from "../core/runs.ts";
 import { sequelOf } from "../core/sequel.ts";
 import { latestRun, runNumber, termsOf, verdictOf } from "../core/state.ts";
@@ -49,7 +50,9 @@ export async function settleRun(context: Context, task: Task, ending: Ending, no
     detail = `${detail ?? "A usage limit was reached."} It can be continued from ${retry_at}.`;
   }
   if (ending.outcome === "completed") await forgetPastPause(context, backend, now);
-  return withSequel(context, endRun(task, { ...ending, retry_at, detail }, undefined, now), now);
+  const ended = { ...ending, retry_at, detail };
+  if (latestRun(task)?.kind === "launch") return endLaunch(task, ended, now);
+  return withSequel(context, endRun(task, ended, undefined, now), now);
 }
 
 /** Merging a task merges the dependencies that were brought into it. */

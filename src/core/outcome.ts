@@ -14,6 +14,7 @@ export interface Observed {
   result?: ResultEvent;
   /** How the adapter ended, where it did so by itself and not with status 0. */
   badExit?: string;
+  neverStarted?: boolean;
   stderrTail: string;
 }
 
@@ -52,6 +53,8 @@ export function outcomeOf(observed: Observed): Pick<Ending, "outcome" | "reason"
     return { outcome: "unknown", reason: "remote", detail };
   }
   if (stop) return STOPS[stop];
+  if (observed.neverStarted)
+    return { outcome: "failed", reason: "unavailable", detail: `The adapter ${exit}` };
   if (!result)
     return { outcome: "failed", reason: "no_result", detail: `The adapter gave no result and ${exit}` };
   if (result.status !== "completed") {

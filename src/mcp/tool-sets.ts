@@ -1,4 +1,4 @@
-import { must } from "../core/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 import { parseStates } from "../core/state.ts";
 import type { ToolSet } from "./tool.ts";
 
@@ -10,7 +10,8 @@ const TOOL_SETS: Record<string, () => Promise<ToolSet>> = {
 
 /** By their names, comma-separated; all of them by default. */
 export async function loadToolSets(names = Object.keys(TOOL_SETS).join()): Promise<ToolSet[]> {
-  const wanted = must(parseStates(names, Object.keys(TOOL_SETS)));
+  const wanted = parseStates(names, Object.keys(TOOL_SETS));
+  if (wanted instanceof Refusal) throw new Refusal(wanted.code, `--tools: ${wanted.message}`);
   return Promise.all(
     Object.entries(TOOL_SETS).flatMap(([name, load]) => (wanted.includes(name) ? [load()] : [])),
   );

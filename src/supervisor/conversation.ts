@@ -118,5 +118,12 @@ export async function converse(
   const survivors = await child.finish();
   read(lines.end());
   const badExit = ownExit && ownExit.code !== 0 ? ownExit.text : undefined;
-  return { ...heard, ...seen, survivors, badExit, stderrTail: String(stderr) };
+  return {
+    ...heard,
+    ...seen,
+    survivors,
+    badExit,
+    neverStarted: ownExit?.started === false,
+    stderrTail: String(stderr),
+  };
 }
