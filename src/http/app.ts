@@ -5,6 +5,7 @@ import type { Code } from "../core/refusal.ts";
 import type { ToolSet } from "../mcp/tool.ts";
 import { reviewPage } from "../web/routes.ts";
 import { hasSecret, needsScope, scraperKeyOf } from "./access.ts";
+import { controlRoutes } from "./control.ts";
 import { guard, isLoopback } from "./guard.ts";
 import type { Bindings } from "./listen.ts";
 import { mcpRoutes } from "./mcp.ts";
@@ -26,6 +27,7 @@ export async function httpApp(context: Context, settings: Settings, sets: ToolSe
       c.body(await metricsText(context), 200, { "Content-Type": METRICS_TYPE }),
     )
     .route("/", await mcpRoutes(context, credentials, sets))
+    .route("/", controlRoutes(context, credentials))
     .route("/", reviewPage(context, { isOperator }).app)
     .notFound((c) => c.json({ ok: false, error: "There is no such route." }, 404))
     .onError(async (thrown, c) => {

@@ -1,10 +1,24 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { tryLock } from "../../src/platform/lock.ts";
+import { recordOf } from "../queue/support.ts";
 import { serveHttp, tokenOf } from "../support/http.ts";
 import { isAlive, newYard, script } from "../support/yard.ts";
 
 const granted = { agents: { planner: { backends: ["puppet"] } } };
+
+const post = ({ url }, name, message, signal) =>
+  fetch(`${url}/mcp`, {
+    method: "POST",
+    headers: {
+      Authorization: `bearer ${tokenOf(name)}`,
+      Accept: "application/json, text/event-stream",
+      "Content-Type": "application/json",
+    },
+    body: JSON.stringify({ jsonrpc: "2.0", ...message }),
+    signal,
+  });
 
 test("a token alone runs no command, and a grant counts at once", async () => {
   const yard = newYard();
@@ -35,6 +49,15 @@ test("a token alone runs no command, and a grant counts at once", async () => {
   expect(await planner.submit("job", "Say it", { backend: "echo" })).toMatchObject({ code: "forbidden" });
   expect(await planner.run("job", script({ sh: touch }))).toMatchObject({ state: "completed" });
   expect(existsSync(join(yard.work, "ran"))).toBe(true);
+
+  // Nor does a lead's token put another's backend to work.
+  await planner.submit("ready", "Do it", { start: false });
+  const lead = await server.connect("orchestrator");
+  for (const [action, id, run, rest] of [
+    ["start", "ready", 0],
+    ["continue", "job", 1, { request_id: "again", prompt: "Do more" }],
+  ])
+    expect(await lead.control(action, id, run, rest), action).toMatchObject({ code: "forbidden" });
 });
 
 test("a wait sends progress; a stop answers it, and the run goes on", async () => {
@@ -66,19 +89,9 @@ test("only its own agent cancels a wait", async () => {
   const yard = newYard();
   const server = await serveHttp(yard);
   await (await server.connect("planner")).submit("open", "Do it", { target_agent: "any" });
-  const post = (name, message) =>
-    fetch(`${server.url}/mcp`, {
-      method: "POST",
-      headers: {
-        Authorization: `bearer ${tokenOf(name)}`,
-        Accept: "application/json, text/event-stream",
-        "Content-Type": "application/json",
-      },
-      body: JSON.stringify({ jsonrpc: "2.0", ...message }),
-    });
   const cancel = (name, requestId) =>
-    post(name, { method: "notifications/cancelled", params: { requestId } });
-  const response = await post("planner", {
+    post(server, name, { method: "notifications/cancelled", params: { requestId } });
+  const response = await post(server, "planner", {
     id: 7,
     method: "tools/call",
     params: {
@@ -99,4 +112,35 @@ test("only its own agent cancels a wait", async () => {
   await cancel("planner", 7);
   await ended;
   expect(heard).toContain('"timed_out":true');
+});
+
+test("a dropped wait claims nothing", async () => {
+  const server = await serveHttp(newYard());
+  const dropped = new AbortController();
+  const params = { name: "claim_task", arguments: { wait_s: 3600 } };
+  await post(server, "builder", { id: 1, method: "tools/call", params }, dropped.signal);
+  dropped.abort();
+  const planner = await server.connect("planner");
+  expect(await planner.submit("job", "Do it", { target_agent: "builder", wait_s: 1 })).toMatchObject({
+    task: { state: "approved", run: 0 },
+  });
+});
+
+test("each call renews its caller's leases, and a held lock delays only that task", async () => {
+  const yard = newYard();
+  const server = await serveHttp(yard);
+  const [planner, builder] = [await server.connect("planner"), await server.connect("builder")];
+  const { uuid } = (await planner.submit("job", "Do it", { target_agent: "any" })).task;
+  await builder.call("claim_task", { lease_s: 20 });
+  const lease = () => JSON.stringify(recordOf(yard, uuid).taskyard.runs[0].lease);
+  const first = lease();
+  const renewedBy = async (agent) => (await agent.call("list_tasks")) && lease() !== first;
+
+  // A renewal is written once it gains a tenth of the lease, so this wait makes one due.
+  await planner.query("wait", "job", { wait_s: 2.5 });
+  expect(await renewedBy(planner)).toBe(false);
+  const lock = tryLock(join(yard.queue, ".locks", `${uuid}.lock`));
+  expect(await renewedBy(builder)).toBe(false);
+  lock.release();
+  await expect.poll(lease).not.toBe(first);
 });
