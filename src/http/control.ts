@@ -2,14 +2,27 @@
 import { Hono } from "hono";
 import * as z from "zod";
 import type { Context } from "../controller/context.ts";
-import { amendTask, cancelTask, parkTask, requeueTask, setTaskStatus, unparkTask } from "../controller/queue/change.ts";
+import {
+  amendTask,
+  cancelTask,
+  parkTask,
+  requeueTask,
+  setTaskStatus,
+  unparkTask,
+} from "../controller/queue/change.ts";
 import { getRecord, listRecords, queueSummary } from "../controller/queue/read.ts";
 import type { By } from "../controller/queue/target.ts";
 import { updateTask } from "../controller/queue/update.ts";
 import { parseArguments } from "../core/arguments.ts";
 import { OPERATOR } from "../core/caller.ts";
 import type { Credentials } from "../core/credentials.ts";
-import { amendSchema, noteSchema, setStatusSchema, unparkSchema, updateTaskSchema } from "../core/queue/requests.ts";
+import {
+  amendSchema,
+  noteSchema,
+  setStatusSchema,
+  unparkSchema,
+  updateTaskSchema,
+} from "../core/queue/requests.ts";
 import { must, Refusal } from "../core/refusal.ts";
 import { validate } from "../core/validate.ts";
 import { needsScope, operatorKeyOf } from "./access.ts";
@@ -18,9 +31,7 @@ const ZONE = "+00:00";
 const LIMIT_DEFAULT = 200;
 const LIMIT_MAX = 1000;
 
-const flag = z
-  .stringbool({ truthy: ["true", "1", "yes"], falsy: ["false", "0", "no"] })
-  .default(false);
+const flag = z.stringbool({ truthy: ["true", "1", "yes"], falsy: ["false", "0", "no"] }).default(false);
 
 const filtersSchema = z.strictObject({
   target_agent: z.string().optional(),
@@ -31,7 +42,10 @@ const filtersSchema = z.strictObject({
   include_dead_letters: flag,
   limit: z
     .string()
-    .refine((text) => /^\d+$/.test(text) && +text >= 1 && +text <= LIMIT_MAX, `must be from 1 to ${LIMIT_MAX}`)
+    .refine(
+      (text) => /^\d+$/.test(text) && +text >= 1 && +text <= LIMIT_MAX,
+      `must be from 1 to ${LIMIT_MAX}`,
+    )
     .transform(Number)
     .default(LIMIT_DEFAULT),
 });

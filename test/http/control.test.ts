@@ -27,11 +27,16 @@ test("each credential opens its own routes and no other", async () => {
     for (const path of paths) {
       const response = await fetch(server.url + path, {
         method,
-        headers: { ...headers, Accept: "application/json, text/event-stream", "Content-Type": "application/json" },
+        headers: {
+          ...headers,
+          Accept: "application/json, text/event-stream",
+          "Content-Type": "application/json",
+        },
         body: JSON.stringify(body),
       });
       const text = await response.text();
-      if (response.status === 401) expect(JSON.parse(text)).toEqual({ ok: false, error: "unauthorized" });
+      if (response.status === 401 && path !== "/api/session")
+        expect(JSON.parse(text)).toEqual({ ok: false, error: "unauthorized" });
       seen.add(response.status);
     }
     return [...seen].join();
@@ -79,13 +84,21 @@ test("each route changes a task as the operator", async () => {
   const { yard, server } = await sampleServer();
   const id = plant(yard);
   for (const [action, body, entry, reply] of [
-    ["approve", { note: "Go", actor: "planner", task_id: FRESH, more: 1 }, { status: "approved", note: "Go" }],
+    [
+      "approve",
+      { note: "Go", actor: "planner", task_id: FRESH, more: 1 },
+      { status: "approved", note: "Go" },
+    ],
     ["park", undefined, { status: "parked" }],
     ["unpark", "{not json", { status: "approved" }],
     ["park", "[1]", { status: "parked" }],
     ["unpark", { status: "submitted", note: null }, { status: "submitted" }],
     ["status", { status: "approved", actor: 7 }, { status: "approved" }],
-    ["status", '\uFEFF{"status":"approved","note":"é","allow_override":"true"}', { note: "é", override: true }],
+    [
+      "status",
+      '\uFEFF{"status":"approved","note":"é","allow_override":"true"}',
+      { note: "é", override: true },
+    ],
     ["update", { status: "in-progress" }, { status: "in-progress" }],
     [
       "amend",

@@ -33,7 +33,9 @@ test("no secret reaches a log, a record, a reply or a worker", async () => {
   const paths = readdirSync(yard.root, { recursive: true }).filter((path) =>
     statSync(join(yard.root, path)).isFile(),
   );
-  const texts = Object.fromEntries(paths.map((path) => [path, readFileSync(join(yard.root, path), "latin1")]));
+  const texts = Object.fromEntries(
+    paths.map((path) => [path, readFileSync(join(yard.root, path), "latin1")]),
+  );
   const holding = (value) =>
     Object.entries({ ...texts, stdout, stderr, replies: JSON.stringify(replies) })
       .filter(([, text]) => text.includes(value))
