@@ -31,6 +31,8 @@ export async function httpApp(context: Context, settings: Settings, sets: ToolSe
     .route("/", reviewPage(context, { isOperator }).app)
     .notFound((c) => c.json({ ok: false, error: "There is no such route." }, 404))
     .onError(async (thrown, c) => {
+      // A client that left in the middle of its body is no failure of ours.
+      if (thrown.message === "aborted") return c.body(null, 400);
       const { code, error } = await failureOf(thrown);
       return c.json({ ok: false, error }, STATUSES[code] ?? 400);
     });

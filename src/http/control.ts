@@ -61,7 +61,13 @@ function filtersOf(query: URLSearchParams) {
 }
 
 /** As task-queue-mcp has it: whatever is not a JSON object counts as an empty one. */
-const bodySchema = z.record(z.string(), z.unknown()).catch({});
+function bodyOf(text: string): object {
+  try {
+    return z.looseObject({}).parse(JSON.parse(text));
+  } catch {
+    return {};
+  }
+}
 
 export function controlRoutes(context: Context, credentials: Credentials) {
   const reads = needsScope("read", operatorKeyOf, credentials);
@@ -85,8 +91,7 @@ export function controlRoutes(context: Context, credentials: Credentials) {
   ): void {
     const schema = z.object(shape);
     app.post(`/tasks/:id/${name}`, writes, async (c) => {
-      const body = bodySchema.parse(await c.req.json().catch(() => undefined));
-      const given = { ...body, task_id: c.req.param("id"), actor: undefined };
+      const given = { ...bodyOf(await c.req.text()), task_id: c.req.param("id"), actor: undefined };
       const request = must(parseArguments(schema, given, `POST /tasks/{id}/${name}`));
       const by = { caller: OPERATOR, channel: c.var.channel };
       return c.json({ ok: true, ...(await act(context, by, request)) });

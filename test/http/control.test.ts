@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { request } from "node:http";
 import { expect, test } from "vitest";
 import { copySamples, plant, recordOf, textOf } from "../queue/support.ts";
 import { SECRET, serveHttp, tokenOf } from "../support/http.ts";
@@ -155,6 +157,21 @@ test("a refusal names its cause, and writes nothing", async () => {
       body: { ok: false, error: expect.stringMatching(cause) },
     });
   }
+  expect(textOf(yard, FRESH)).toBe(before);
+});
+
+test("a request that is cut off does nothing, and is no error in the log", async () => {
+  const { yard, server } = await sampleServer();
+  const before = textOf(yard, FRESH);
+  for (const length of [{ "Content-Length": 100 }, {}]) {
+    const headers = { "X-Task-Queue-Secret": SECRET, Expect: "100-continue", ...length };
+    const outgoing = request(`${server.url}/tasks/${FRESH}/cancel`, { method: "POST", headers });
+    await once(outgoing, "continue");
+    outgoing.write('{"note": "Ha', () => outgoing.destroy());
+    await once(outgoing, "error");
+  }
+  await server.get("/queue/summary");
+  expect((await server.stop()).stderr).not.toContain("failed");
   expect(textOf(yard, FRESH)).toBe(before);
 });
 
