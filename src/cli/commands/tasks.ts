@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Action } from "../../core/actions.ts";
+import { fail } from "../door.ts";
 import { ANY_CONTROL, addFlags, CONTROL, number, REVISABLE, repeated, SUBMIT, text } from "../tasks/flags.ts";
 
 const ID = ["<id>", "the task's id or UUID"] as const;
@@ -129,5 +130,13 @@ export function addUpkeepCommands(program: Command): void {
   program
     .command("demo")
     .description("see the whole workflow, with no model and no config")
-    .action(async (_, command) => (await import("../demo/demo.ts")).demo(command));
+    .option("--ui", "instead, show the review page on a made-up project")
+    .addOption(
+      new Option("--port <port>", "for --ui (default: any free one)").argParser(Number).implies({ ui: true }),
+    )
+    .addOption(new Option("--no-open", "for --ui: print the link, and open no browser").implies({ ui: true }))
+    .action(async ({ ui, port, open }, command) => {
+      if (!ui) return (await import("../demo/demo.ts")).demo(command);
+      await (await import("../../web/demo.ts")).demoUi({ port, open }).catch((error) => fail(command, error));
+    });
 }

@@ -1,5 +1,6 @@
 // The demo's story. Each step asserts what it says, so a PASS is a test of this installation.
 import assert from "node:assert/strict";
+import { isDeepStrictEqual } from "node:util";
 import type { TaskView } from "../../core/view.ts";
 
 export interface Reply {
@@ -29,7 +30,7 @@ function holds(
 ): void {
   const expected = { ...reply, ...fields, task: { ...reply.task, ...task } };
   const message = `Expected ${JSON.stringify({ ...fields, task })}, and the server replied ${JSON.stringify(reply)}`;
-  assert.deepEqual({ ...reply, task: { ...reply.task } }, expected, message);
+  assert(isDeepStrictEqual({ ...reply, task: { ...reply.task } }, expected), message);
 }
 
 const control = (call: Call, action: string, id: string, expected_run: number, more = {}) =>

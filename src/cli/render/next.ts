@@ -1,7 +1,6 @@
 // Every answer ends with what can be typed next. Use cases speak of tools; this speaks of commands.
 import type { Failure } from "../../controller/reply.ts";
 import type { Action } from "../../core/actions.ts";
-import type { Code } from "../../core/refusal.ts";
 import type { TaskView } from "../../core/view.ts";
 import { harmless, lines, oneLine, paint } from "../terminal.ts";
 import { commandLine } from "./command-line.ts";
@@ -16,10 +15,6 @@ const control = (task: TaskView, action: Action, ...more: Words): Words => [
   task.run,
 ];
 
-/** It will go on without anybody. */
-export const isUnderWay = ({ state, busy, next }: TaskView): boolean =>
-  busy !== undefined || state === "in-progress" || (state === "approved" && !next.includes("start"));
-
 function stepsFor(task: TaskView): Words[] {
   const { id, state, evidence, unfinished, next } = task;
   const offer = (action: Action, ...more: Words) =>
@@ -28,7 +23,9 @@ function stepsFor(task: TaskView): Words[] {
   if (state === "pending-approval" || state === "submitted") return [["approve", id]];
   if (state === "unknown") return offer("reconcile");
   if (state === "in-progress") return [["logs", id, "--follow"], ...offer("cancel")];
-  if (state === "approved") return isUnderWay(task) ? [["wait", id], ...offer("cancel")] : offer("start");
+  if (next.includes("start")) return offer("start");
+  // What blocks it may be another task that needs a verdict, and the list puts those first.
+  if (state === "approved") return [task.blocked_by.length > 0 ? ["list"] : ["wait", id], ...offer("cancel")];
   if (state === "accepted" || state === "discarded") return offer("merge");
   const hasFailedEvidence = evidence?.passed === false && !unfinished;
   const prompt = hasFailedEvidence ? [] : [unfinished ? "your answer" : "what to do next"];
@@ -44,20 +41,21 @@ export const nextSteps = (task: TaskView): string => suggest(...stepsFor(task));
 
 function stepsAfter({ code, task }: Failure, command: string): Words[] {
   if (!task) return code === "unknown_backend" ? [["backends"]] : code === "not_found" ? [["list"]] : [];
-  const override = command === "accept" ? [control(task, "accept", "--override", "--note", "why")] : [];
-  const rework = [control(task, "continue", ...(command === "merge" ? ["what to mend"] : []))];
-  const steps: Partial<Record<Code, Words[]>> = {
+  const rework = control(task, "continue");
+  const override = control(task, "accept", "--override", "--note", "why");
+  const steps: Record<string, Words[]> = {
     stale_run: [["show", task.id]],
     conflict: [["show", task.id]],
     wrong_state: stepsFor(task),
     still_running: [control(task, "cancel")],
     unknown_backend: [["backends"]],
-    evidence_failed: [...rework, ...override],
+    "accept evidence_failed": [rework, override],
+    "accept artifacts_changed": [control(task, "verify"), override],
+    "start artifacts_changed": [control(task, "start", "--override")],
+    "merge evidence_failed": [control(task, "continue", "what to mend")],
     merge_conflict: [control(task, "continue", "Resolve the conflicts")],
-    artifacts_changed:
-      command === "accept" ? [control(task, "verify"), ...override] : [control(task, "start", "--override")],
   };
-  return (command === "continue" && code === "artifacts_changed" ? undefined : steps[code]) ?? [];
+  return steps[`${command} ${code}`] ?? steps[code] ?? [];
 }
 
 /** `command` names the one that was refused. */

@@ -18,8 +18,6 @@ import { checkedQuery, withTask } from "./read.ts";
 
 async function continuation(command: Command, flags: OptionValues): Promise<OptionValues> {
   const [, argument] = command.processedArgs;
-  if (argument !== undefined && flags.prompt !== undefined)
-    command.error("error: give the prompt once, as an argument or with --prompt");
   const prompt = argument ?? flags.prompt;
   const revise = { ...flags.revise, ...argumentsOf(command, REVISABLE) };
   return {
@@ -67,20 +65,23 @@ async function send(
 }
 
 export async function act(command: Command, action: Action): Promise<void> {
-  const [id] = command.processedArgs;
+  const [id, prompt] = command.processedArgs;
   const flags = argumentsOf(command, ANY_CONTROL, CONTROL[action]);
+  if (prompt !== undefined && flags.prompt !== undefined)
+    command.error("error: give the prompt once, as an argument or with --prompt");
   if (flags.expected_run === undefined && !canAsk()) {
     command.error(
       "error: a script must give --expected-run <n>, the run that it looked at; `taskyard show` has the number",
     );
   }
   await withSession(command, async (session) => {
-    const request = action === "continue" ? await continuation(command, flags) : flags;
     const expected_run = flags.expected_run ?? (await askedRun(session, action, id, flags));
-    if (expected_run !== undefined)
-      return send(command, session, action, { ...request, action, id, expected_run });
-    say("Nothing was changed.");
-    process.exitCode = 1;
+    if (expected_run === undefined) {
+      process.exitCode = 1;
+      return say("Nothing was changed.");
+    }
+    const request = action === "continue" ? await continuation(command, flags) : flags;
+    await send(command, session, action, { ...request, action, id, expected_run });
   });
 }
 

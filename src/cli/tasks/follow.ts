@@ -5,14 +5,18 @@ import { readEvents } from "../../controller/run-files.ts";
 import { lookUntil, waitFor } from "../../controller/wait.ts";
 import type { Run } from "../../core/account.ts";
 import type { StoredEvent } from "../../core/protocol.ts";
+import { needsSomebody } from "../../core/state.ts";
 import type { Task } from "../../core/task.ts";
 import type { TaskView } from "../../core/view.ts";
+
+export const PIPE_CLOSED = "pipe closed";
 
 /** Aborts at Ctrl-C, or when nobody reads the output any more. A second Ctrl-C ends the process. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
   process.once("SIGINT", () => controller.abort());
-  for (const stream of [process.stdout, process.stderr]) stream.once("error", () => controller.abort());
+  for (const stream of [process.stdout, process.stderr])
+    stream.once("error", () => controller.abort(PIPE_CLOSED));
   return controller.signal;
 }
 
@@ -61,7 +65,7 @@ export interface Following {
 export async function follow(
   context: Context,
   id: string,
-  { read, signal, seconds = Infinity, isOver }: Following,
+  { read, signal, seconds = Infinity, isOver = needsSomebody }: Following,
 ) {
   const over = new AbortController();
   const stop = AbortSignal.any([signal, over.signal]);
@@ -69,8 +73,8 @@ export async function follow(
   const waiting = waitFor(context, [id], seconds, { signal: stop }, isOver).finally(() => over.abort());
   // Events change no record, so they are read by the clock.
   const reading = lookUntil(context, look, { seconds: Infinity, signal: stop, matters: () => false });
-  const [{ timed_out }] = await Promise.all([waiting, reading.finally(() => over.abort())]);
+  await Promise.all([waiting, reading.finally(() => over.abort())]);
   const task = await findTask(context, id);
   await read(task, signal);
-  return { task, timed_out };
+  return { task, timed_out: !isOver(task) };
 }

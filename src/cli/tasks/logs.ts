@@ -10,7 +10,7 @@ import { eventText, turnText } from "../render/events.ts";
 import { nextSteps } from "../render/next.ts";
 import { headline } from "../render/task.ts";
 import { lines, print, say } from "../terminal.ts";
-import { type Audience, eventReader, follow, hasSucceeded, interruption } from "./follow.ts";
+import { type Audience, eventReader, follow, hasSucceeded, interruption, PIPE_CLOSED } from "./follow.ts";
 import { withTask } from "./read.ts";
 
 const asText: Audience = {
@@ -42,11 +42,13 @@ async function printRun(command: Command, context: Context, task: Task, run: num
 async function followRuns(command: Command, { context, caller }: Session, found: Task, only?: number) {
   const runOf = (task: Task) => task.taskyard.runs.find(({ n }) => n === only);
   const first = only ?? runNumber(found) + (found.taskyard.pending ? 1 : 0);
+  const signal = interruption();
   const { task, timed_out } = await follow(context, found.id, {
     read: eventReader(context, wantsJson(command) ? asReplies : asText, first, only),
-    signal: interruption(),
+    signal,
     isOver: (current) => (only ? runOf(current)?.outcome !== undefined : needsSomebody(current)),
   });
+  if (signal.reason === PIPE_CLOSED) return;
   const view = await viewFor(context, caller, task);
   const run = runOf(task);
   const isGood = run ? run.outcome === "completed" && run.evidence?.passed !== false : hasSucceeded(view);

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import type { Context } from "../../controller/context.ts";
 import { findTask } from "../../controller/find.ts";
 import { viewsOf } from "../../controller/views.ts";
 import { waitFor } from "../../controller/wait.ts";
 import { needsSomebody } from "../../core/state.ts";
-import type { Task } from "../../core/task.ts";
 import { answer } from "../door.ts";
 import { tasksTable } from "../render/list.ts";
 import { liveLine } from "../render/live.ts";
@@ -13,6 +13,22 @@ import { lines } from "../terminal.ts";
 import { hasSucceeded, interruption } from "./follow.ts";
 import { checkedQuery } from "./read.ts";
 
+/** Waits until one task of each group has needed somebody. True if it gave up first. */
+async function waitForEach(context: Context, groups: string[][], seconds: number): Promise<boolean> {
+  const deadline = performance.now() + seconds * 1000;
+  const live = liveLine();
+  const waiting = { signal: interruption(), onProgress: live.show };
+  try {
+    for (const ids of groups) {
+      const left = Math.max(deadline - performance.now(), 0) / 1000;
+      if ((await waitFor(context, ids, left, waiting)).timed_out) return true;
+    }
+    return false;
+  } finally {
+    live.end();
+  }
+}
+
 export function wait(command: Command, given: string[]): Promise<void> {
   const { waitS: seconds = Infinity, all } = command.opts();
   const ids = [...new Set(given)];
@@ -21,18 +37,10 @@ export function wait(command: Command, given: string[]): Promise<void> {
     async ({ context, caller }) => {
       checkedQuery({ action: "wait", ids });
       const read = () => Promise.all(ids.map((id) => findTask(context, id)));
+      // A mistyped id is refused now, and not after the wait for those before it.
       await read();
-      const deadline = performance.now() + seconds * 1000;
-      const live = liveLine();
-      const waiting = { signal: interruption(), onProgress: live.show };
-      let timed_out = false;
-      for (const group of all ? ids.map((id) => [id]) : [ids]) {
-        const left = Math.max(deadline - performance.now(), 0) / 1000;
-        timed_out ||= (await waitFor(context, group, left, waiting)).timed_out;
-      }
-      live.end();
-
-      const tasks: Task[] = await read();
+      const timed_out = await waitForEach(context, all ? ids.map((id) => [id]) : [ids], seconds);
+      const tasks = await read();
       const needy = await viewsOf(context, caller, tasks.filter(needsSomebody));
       const others = tasks.filter((task) => !needsSomebody(task));
       if (timed_out || !needy.every(hasSucceeded)) process.exitCode = 1;
