@@ -7,6 +7,7 @@ import { approveTask } from "../controller/approve.ts";
 import type { Context } from "../controller/context.ts";
 import { control } from "../controller/control.ts";
 import { findTask } from "../controller/find.ts";
+import { parkTask, unparkTask } from "../controller/queue/change.ts";
 import { failureOf } from "../controller/reply.ts";
 import { artifactPage, artifactsOf, openedArtifact } from "../controller/review/artifacts.ts";
 import { changedLines, changesOf } from "../controller/review/changes.ts";
@@ -14,10 +15,12 @@ import { eventWindow } from "../controller/review/events.ts";
 import { inboxOf, searchTasks } from "../controller/review/lists.ts";
 import { graphOf, timelineOf } from "../controller/review/pictures.ts";
 import { backstageOf, followUpOf, outcomeOf, reviewOf } from "../controller/review/task.ts";
+import { usageOf } from "../controller/usage.ts";
 import { OPERATOR } from "../core/caller.ts";
 import { type Code, must, Refusal } from "../core/refusal.ts";
 import { controlSchema } from "../core/requests.ts";
 import type { Task } from "../core/task.ts";
+import { DAY_MS } from "../core/time.ts";
 import { validate } from "../core/validate.ts";
 import type { Bindings } from "../http/listen.ts";
 import { liveStream } from "./live.ts";
@@ -64,11 +67,16 @@ export function api(context: Context) {
     return c.json(failure, STATUS[failure.code] ?? 409);
   });
 
+  route("GET", "/session", async () => ({}));
   app.get("/live", (c) => liveStream(context, c));
   route("GET", "/inbox", () => inboxOf(context, OPERATOR));
   route("GET", "/tasks", (c) => searchTasks(context, OPERATOR, queryOf(c, search)));
   route("GET", "/graph", (c) => graphOf(context, c.req.query("around")));
   route("GET", "/timeline", (c) => timelineOf(context, queryOf(c, { hours: count.default(24) }).hours));
+  route("GET", "/usage", (c) => {
+    const { days } = queryOf(c, { days: count.optional() });
+    return usageOf(context, { by: ["backend"], since: days && Date.now() - days * DAY_MS });
+  });
 
   route("GET", "/tasks/:id", (c) => reviewOf(context, OPERATOR, idIn(c)));
   ofTask("outcome", ofRun, (task, { run }) => outcomeOf(context, task, run));
@@ -100,5 +108,14 @@ export function api(context: Context) {
     control(context, OPERATOR, await bodyOf(c), { signal: c.env.signal }),
   );
   route("POST", "/approve", async (c) => approveTask(context, OPERATOR, await deedIn(c)));
+  for (const [path, move] of [
+    ["/park", parkTask],
+    ["/unpark", unparkTask],
+  ] as const) {
+    route("POST", path, async (c) => {
+      const { id, ...rest } = await deedIn(c);
+      return move(context, { caller: OPERATOR }, { task_id: id, ...rest });
+    });
+  }
   return app;
 }

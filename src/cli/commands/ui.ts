@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { withSession } from "../door.ts";
 
-function portNumber(text: string): number {
+export function portNumber(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
   throw new InvalidArgumentError("Give a number from 0 to 65535.");
 }

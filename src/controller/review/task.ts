@@ -4,9 +4,10 @@ import { type Action, permissionFor, wrongState } from "../../core/actions.ts";
 import { approve } from "../../core/approval.ts";
 import type { Caller } from "../../core/caller.ts";
 import { digest, tags } from "../../core/marks.ts";
+import { park, unpark } from "../../core/queue/transitions.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { idOf, latestRun, stateOf, termsOf } from "../../core/state.ts";
-import type { Task } from "../../core/task.ts";
+import { idOf, latestRun, openRun, stateOf, termsOf } from "../../core/state.ts";
+import { isTerminal, type Task } from "../../core/task.ts";
 import type { TaskView } from "../../core/view.ts";
 import { defaultPrompt } from "../briefing.ts";
 import type { Context } from "../context.ts";
@@ -29,6 +30,8 @@ function offersOf(task: Task, view: TaskView, caller: Caller, now: number): Offe
   const more: [Offer, boolean][] = [
     ["accept_anyway", mayOverride && !view.next.includes("accept")],
     ["approve", allows(approve(task, step, now))],
+    ["park", allows(park(task, caller, step, now))],
+    ["unpark", allows(unpark(task, { caller }, step, now))],
   ];
   return [...view.next, ...more.flatMap(([offer, isPossible]) => (isPossible ? offer : []))];
 }
@@ -43,6 +46,8 @@ export async function reviewOf(context: Context, caller: Caller, id: string) {
     offers: offersOf(task, view, caller, await context.store.now()),
     /** Changes whenever the runs' files may have. */
     version: digest(latestRun(task), task.taskyard.last_chore, task.status),
+    /** Work that another program completed has a result and no run. */
+    has_ended: latestRun(task) ? !openRun(task) : isTerminal(task.status),
     prompt: task.payload.description,
     terms: termsOf(task),
     submitted: { by: task.source_agent, at: task.created },
@@ -62,7 +67,6 @@ export async function reviewOf(context: Context, caller: Caller, id: string) {
 }
 export type Review = Awaited<ReturnType<typeof reviewOf>>;
 
-/** Work that another program completed has a result and no run. */
 export async function outcomeOf(context: Context, task: Task, n: number) {
   const { evidence, ...result } = await resultOf(context, task, n);
   return {

@@ -1,1 +1,8 @@
-export {};
+import { render } from "preact";
+import { App } from "./app.tsx";
+import { onKey } from "./lib/keys.ts";
+import { applyTheme } from "./lib/theme.ts";
+
+applyTheme();
+addEventListener("keydown", onKey);
+render(<App />, document.body);

@@ -1,0 +1,38 @@
+const UNITS: [Intl.RelativeTimeFormatUnit, number][] = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+];
+const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
+
+export function fromNow(ms: number): string {
+  const gap = ms - Date.now();
+  const [unit, length] = UNITS.find(([, length]) => Math.abs(gap) >= length) ?? [];
+  if (unit && length) return relative.format(Math.trunc(gap / length), unit);
+  return gap > 5000 ? "in under a minute" : "just now";
+}
+
+export function duration(ms: number): string {
+  const s = Math.round(ms / 1000);
+  if (s < 10) return `${(ms / 1000).toFixed(1)} s`;
+  if (s < 60) return `${s} s`;
+  return s < 3600
+    ? `${Math.floor(s / 60)} min ${s % 60} s`
+    : `${Math.floor(s / 3600)} h ${Math.floor(s / 60) % 60} min`;
+}
+
+export const number = (value: number) => value.toLocaleString("en");
+export const dollars = (usd: number) => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+export const plural = (count: number, noun: string) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export function bytes(size: number): string {
+  if (size < 1024) return plural(size, "byte");
+  return size < 1024 ** 2 ? `${(size / 1024).toFixed(1)} KB` : `${(size / 1024 ** 2).toFixed(1)} MB`;
+}
+
+/** Code and names must read as they are: a hidden character could make them seem to say something else. */
+export const visible = (text: string): string =>
+  text.replace(
+    /(?![\n\t]|\r$)[\p{Cc}\u200b\u202a-\u202e\u2066-\u2069]/gmu,
+    (char) => `‹U+${char.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`,
+  );
