@@ -15,6 +15,7 @@ import { sendNotices } from "./send.ts";
 /** Monitoring looks for this line. */
 const PASS_COMPLETE = "=== task-dispatcher run complete ===";
 const IDLE_MS = 5000;
+const ARCHIVE_GAP_MS = 60_000;
 /** Rests between passes leave a busy server four fifths of its time. */
 const REST = { minMs: 100, perPassMs: 4 };
 
@@ -35,7 +36,7 @@ const outcomeOf = (task: Task) => ({
   note: task.failed_reason?.reason ?? task.history.at(-1)?.note ?? "",
 });
 
-async function pass(dispatcher: Dispatcher) {
+async function pass(dispatcher: Dispatcher, { archives = true } = {}) {
   const { context } = dispatcher;
   const { notify } = context.config();
   await catchUp(context);
@@ -50,7 +51,8 @@ async function pass(dispatcher: Dispatcher) {
   const sent = sendNotices(context, notices, notify);
   const outcomes = tasks.map(outcomeOf);
   for (const outcome of outcomes) await context.log("info", "Dispatched", outcome);
-  return { report: { tasks: outcomes, archived: await archiveExpired(dispatcher) }, sent, nextDue };
+  const archived = archives ? await archiveExpired(dispatcher) : 0;
+  return { report: { tasks: outcomes, archived }, sent, nextDue };
 }
 
 export async function dispatchOnce(context: Context, options: DispatchOptions = {}) {
@@ -67,6 +69,7 @@ const pause = (ms: number, signal: AbortSignal) =>
 export async function dispatchLoop(context: Context, signal: AbortSignal, options: DispatchOptions = {}) {
   const dispatcher = newDispatcher(context, { ...options, signal });
   const sending = new Set<Promise<void>>();
+  let archivedAt = -Infinity;
   let changed = new AbortController();
   const wake = () => changed.abort();
   const unwatch = context.store.watch(wake);
@@ -74,7 +77,9 @@ export async function dispatchLoop(context: Context, signal: AbortSignal, option
 
   /** Returns how long nothing is due. */
   async function onePass(): Promise<number> {
-    const { report, sent, nextDue } = await pass(dispatcher);
+    const archives = performance.now() - archivedAt >= ARCHIVE_GAP_MS;
+    const { report, sent, nextDue } = await pass(dispatcher, { archives });
+    if (archives) archivedAt = performance.now();
     sending.add(sent);
     sent.then(() => sending.delete(sent));
     const { tasks, archived } = report;

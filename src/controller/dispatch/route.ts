@@ -26,24 +26,39 @@ export interface Routed {
   nextDue: number;
 }
 
-async function routeTask(dispatcher: Dispatcher, uuid: string, manifests: Manifests, firstPass: number) {
+/** What holds for one pass. */
+interface Round {
+  firstPass: number;
+  manifests?: Manifests;
+  /** Agents for whom there is no room, so that a long backlog costs one look at the running ones. */
+  crowded: Set<string>;
+}
+
+function noticesOn(before: Task, decided: Task, after: Task): Notice[] {
+  const isNewlyApproved = decided.status === "approved" && !isApproved(before);
+  const waitsForPerson = after.status === "approved" && !openRun(after) && !wasStartedByHand(after);
+  return [
+    ...(isNewlyApproved ? [noticeOf("auto-approved", decided)] : []),
+    ...(waitsForPerson ? [noticeOf("ready", after)] : []),
+  ];
+}
+
+async function routeTask(dispatcher: Dispatcher, uuid: string, round: Round) {
   const { context } = dispatcher;
+  round.manifests ??= await readManifests(dispatcher);
+  const { firstPass, manifests, crowded } = round;
   let notices: Notice[] | undefined;
   const task = await withLaunch(context, (stage) =>
     tryUpdate(dispatcher, uuid, async (current, now) => {
       if ((dueAt(current, firstPass) ?? Infinity) > now) return current;
       const parent = await parentOf(context, current.payload.originating_task_id);
       const decided = decide(current, { manifests, host: hostname(), parent }, now);
-      const next = wantsLaunch(current, decided)
-        ? await launchAgent(dispatcher, stage, decided, now)
-        : decided;
-      if (!next) return current;
-      notices = [];
-      if (decided.status === "approved" && !isApproved(current))
-        notices.push(noticeOf("auto-approved", decided));
-      if (next.status === "approved" && !openRun(next) && !wasStartedByHand(next))
-        notices.push(noticeOf("ready", next));
-      return next;
+      const isLaunch = wantsLaunch(current, decided);
+      if (isLaunch && crowded.has(decided.target_agent)) return current;
+      const next = isLaunch ? await launchAgent(dispatcher, stage, decided, now) : decided;
+      if (next) notices = noticesOn(current, decided, next);
+      else crowded.add(decided.target_agent);
+      return next ?? current;
     }),
   );
   return task && notices && { task, notices };
@@ -54,9 +69,10 @@ export async function routeDueTasks(dispatcher: Dispatcher, firstPass: number): 
   const { store } = context;
   const { rows, damaged } = await store.list({ states: DISPATCHED_STATES, order: "newest", limit: Infinity });
   for (const { file, error } of damaged) await complain(`Skipped the damaged task file ${file}: ${error}`);
+  // Only a controller task has a directory, and none of those is ever due.
   const oldestFirst = rows.filter(({ cwd }) => cwd === undefined).reverse();
   const routed: Routed = { tasks: [], notices: [], nextDue: Infinity };
-  let manifests: Manifests | undefined;
+  const round = { firstPass, crowded: new Set<string>() };
   for (const { uuid } of DISPATCHED_STATES.flatMap((wanted) =>
     oldestFirst.filter(({ state }) => state === wanted),
   )) {
@@ -68,8 +84,7 @@ export async function routeDueTasks(dispatcher: Dispatcher, firstPass: number): 
       routed.nextDue = Math.min(routed.nextDue, due);
       continue;
     }
-    manifests ??= await readManifests(dispatcher);
-    const done = await routeTask(dispatcher, uuid, manifests, firstPass);
+    const done = await routeTask(dispatcher, uuid, round);
     if (!done) continue;
     routed.tasks.push(done.task);
     routed.notices.push(...done.notices);
