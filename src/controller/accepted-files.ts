@@ -1,15 +1,21 @@
 import { resolve } from "node:path";
+import { runnerOf, siteOf } from "../core/machines.ts";
 import { isWithin } from "../core/rows.ts";
 import { verdictOf, workDirOf } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import type { Context } from "./context.ts";
 import { allDependenciesOf } from "./facts.ts";
+import { ask, UNREACHABLE } from "./machines/ask.ts";
 import { readAccepted, readEvidence } from "./run-files.ts";
 
-/** The accepted artifacts of a task's dependencies that now match no version that any of them had accepted. */
+/**
+ * The accepted artifacts of a task's dependencies that now match no version that any of them had accepted.
+ * Call it outside the task's lock.
+ */
 export async function changedAcceptedFiles(context: Context, task: Task): Promise<string[]> {
   const versions = new Map<string, Set<string | null>>();
-  const relied = new Set<string>();
+  /** By the home that has them. */
+  const relied = new Map<string | undefined, { holder: Task; paths: Set<string> }>();
   for (const dependency of await allDependenciesOf(context, task)) {
     const verdict = verdictOf(dependency);
     // Work in a worktree travels as a commit, which cannot change.
@@ -20,14 +26,20 @@ export async function changedAcceptedFiles(context: Context, task: Task): Promis
     for (const [name, sha256] of Object.entries(gathered?.manifest ?? {})) {
       const path = resolve(cwd, name);
       versions.set(path, (versions.get(path) ?? new Set<string | null>()).add(sha256));
-      if (artifacts.some((artifact) => isWithin(path, artifact))) relied.add(path);
+      if (!artifacts.some((artifact) => isWithin(path, artifact))) continue;
+      const held = relied.get(siteOf(dependency)) ?? { holder: dependency, paths: new Set<string>() };
+      relied.set(siteOf(dependency), held);
+      held.paths.add(path);
     }
   }
-  if (relied.size === 0) return [];
-  const { hashFiles } = await import("../workspace/fingerprint.ts");
-  const current = await hashFiles(
-    "/",
-    [...relied].map((path) => path.slice(1)),
-  );
-  return [...relied].filter((path) => !versions.get(path)?.has(current[path.slice(1)] ?? null));
+  const changed: string[] = [];
+  for (const [site, { holder, paths }] of relied) {
+    const current = await ask(context, site, "fingerprint", { cwd: "/", files: [...paths] });
+    if (current === UNREACHABLE)
+      changed.push(`possibly those on runner ${runnerOf(holder)}, which is out of contact`);
+    else
+      for (const path of paths)
+        if (!versions.get(path)?.has(current.manifest[path] ?? null)) changed.push(path);
+  }
+  return changed;
 }

@@ -1,6 +1,7 @@
 // Starts what has been asked for and can run now. Whichever process makes a run possible calls this.
-import { backendNamed } from "../core/config.ts";
+import { backendNamed, backendNames } from "../core/config.ts";
 import { backendWait, type Load, mayRun, yieldsToReview } from "../core/gate.ts";
+import { fits, hasRoom, offers, siteOf } from "../core/machines.ts";
 import { backendInKey, tags } from "../core/marks.ts";
 import { must } from "../core/refusal.ts";
 import { backendOf, openRun } from "../core/state.ts";
@@ -12,7 +13,22 @@ import type { Context } from "./context.ts";
 import { collect, currentLoad, dependenciesOf, isReviewerBuried, rivalOf } from "./facts.ts";
 import { dropEnvironment, keptEnvironment } from "./kept-environment.ts";
 import { withLaunch } from "./launching.ts";
+import { isHere } from "./machines/ask.ts";
+import { debtsOf } from "./machines/outbox.ts";
+import { isDirectory } from "./machines/questions.ts";
 import { recover, recoverAll } from "./recover.ts";
+
+/** With one machine there is no other to wait for, so a missing directory fails the job instead. */
+function hasDirectory({ store }: Context, { taskyard: { input } }: Task): boolean {
+  return !store.isShared || input?.repo !== undefined || isDirectory(input?.cwd ?? "");
+}
+
+function isForHere(context: Context, task: Task): boolean {
+  if (!context.runner) return true;
+  // An earlier run that was reconciled while this machine was cut off must be stopped first.
+  const isClear = !debtsOf(context).some(({ uuid }) => uuid === task.id);
+  return isClear && fits(context.runner(), task) && hasDirectory(context, task);
+}
 
 /** Both tests of the gate, again, under the task's lock. Returns whether the run began. */
 async function admit(
@@ -30,6 +46,7 @@ async function admit(
         return current;
       if (mayRun(current, await dependenciesOf(context, current)) || (await rivalOf(context, current)))
         return current;
+      if (!isForHere(context, current)) return current;
       if (yieldsToReview(current) && (await isBuried())) return current;
       const assignment = {
         backend: must(backendNamed(config, name)),
@@ -40,7 +57,7 @@ async function admit(
     }),
   );
   await dropEnvironment(context, task);
-  return openRun(task) !== undefined;
+  return openRun(task)?.supervision?.home === context.homeId;
 }
 
 async function startWaiting(context: Context): Promise<void> {
@@ -57,21 +74,29 @@ async function startWaiting(context: Context): Promise<void> {
   let waitsOnClock = false;
   const canRun = (key: string) => {
     waitsOnClock ||= load.pauses.has(backendInKey(key));
-    return !backendWait(backendInKey(key), load, config);
+    const backend = backendInKey(key);
+    const machine = context.runner?.();
+    const isOffered = machine
+      ? offers(machine, backend) && hasRoom(machine, load.running)
+      : backendNames(config).includes(backend);
+    return isOffered && !backendWait(backend, load, config);
   };
   for await (const task of store.marked(tags.waiting, canRun)) {
-    if (yieldsToReview(task) && (await isBuried())) continue;
+    if (!isForHere(context, task) || (yieldsToReview(task) && (await isBuried()))) continue;
     const hasBegun = await admit(context, task.id, load, isBuried).catch((err) =>
       context.log("error", "A run could not be started", { task: task.id, err }),
     );
-    if (hasBegun) load.running.push(backendOf(task) ?? "");
+    if (hasBegun) load.running.push({ backend: backendOf(task) ?? "", home: context.homeId });
   }
-  if (waitsOnClock) await wakeClock(context);
+  // A runner looks again by itself.
+  if (waitsOnClock && !context.runner) await wakeClock(context);
 }
 
 async function startChores(context: Context): Promise<void> {
   for (const task of await collect(context.store.marked(tags.busy))) {
-    if (task.taskyard.busy?.supervision) continue;
+    const site = task.taskyard.busy?.action === "prepare" ? undefined : siteOf(task);
+    if (task.taskyard.busy?.supervision || !(site ? isHere(context, site) : hasDirectory(context, task)))
+      continue;
     const begun = await withLaunch(context, (stage) =>
       context.store.update(task.id, (current) => beginChore(context, stage, current)),
     );
@@ -83,7 +108,8 @@ async function startChores(context: Context): Promise<void> {
 export async function advance(context: Context): Promise<void> {
   const { store } = context;
   try {
-    if ((await store.marks(tags.waiting)).length > 0)
+    const startsRuns = !store.isShared || context.runner !== undefined;
+    if (startsRuns && (await store.marks(tags.waiting, 1)).length > 0)
       await store.withLock("admission", () => startWaiting(context));
     await startChores(context);
   } catch (err) {

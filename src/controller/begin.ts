@@ -1,5 +1,6 @@
 // Opens a run that has passed the gate, or a chore. Each is called inside a change of the task.
-import { rmSync } from "node:fs";
+import { appendFileSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Session } from "../core/account.ts";
 import type { Backend } from "../core/config.ts";
 import type { Environment } from "../core/environment.ts";
@@ -11,15 +12,15 @@ import { idOf, runNumber, termsOf, verdictOf } from "../core/state.ts";
 import { type Task, withAccount } from "../core/task.ts";
 import { budgetLeft } from "../core/usage.ts";
 import { entryPoint } from "../platform/detach.ts";
-import type { PromptFile } from "../supervisor/folder.ts";
+import { FILES, type PromptFile } from "../supervisor/folder.ts";
 import type { ChoreJob } from "../supervisor/plan.ts";
 import { briefFor } from "./briefing.ts";
 import type { Context } from "./context.ts";
 import { tasksBeside } from "./facts.ts";
 import { keptEnvironment } from "./kept-environment.ts";
-import { runVariables, type Stage } from "./launching.ts";
-import { readReported, runFile, writeRunFile } from "./run-files.ts";
-import { workplaceOf } from "./workplace.ts";
+import { runFolderOf, runVariables, type Stage } from "./launching.ts";
+import { readReported, writeRunFile } from "./run-files.ts";
+import { placedHere, workplaceOf } from "./workplace.ts";
 
 export const adapterCommand = ({ adapter }: Backend): string[] =>
   typeof adapter === "string" ? entryPoint(`adapter-${adapter}`) : adapter;
@@ -48,32 +49,42 @@ const insideRun = (servers: Record<string, McpServer>, variables: Environment) =
 
 /** Stores what the new run was told, and lets it and the runs beside it know of each other. */
 export async function noteBeginning(context: Context, begun: Task, told: PromptFile): Promise<void> {
-  const { files } = context.store;
   await writeRunFile(context, begun, runNumber(begun), "prompt", told);
   const others = await tasksBeside(context, begun);
-  const tell = (task: Task, about: Task[]) =>
-    files.append(
-      task.id,
-      runFile(runNumber(task), "beside"),
+  // On this machine's disk, where the supervisors read it.
+  function tell(task: Task, about: Task[]): void {
+    const folder = runFolderOf(context, task);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    appendFileSync(
+      join(folder, FILES.beside),
       about.map((other) => `${JSON.stringify(asNeighbour(other))}\n`).join(""),
     );
-  for (const other of others) await tell(other, [begun]);
-  if (others.length > 0) await tell(begun, others);
+  }
+  for (const other of others) tell(other, [begun]);
+  if (others.length > 0) tell(begun, others);
 }
 
 export async function beginSupervised(
   context: Context,
   stage: Stage,
-  task: Task,
+  asked: Task,
   assignment: Assignment,
   now: number,
 ): Promise<Task> {
   const { backend, session, worker, identity, mcp_servers = {}, errand } = assignment;
+  const task = placedHere(context, asked);
   const terms = termsOf(task);
   const { pending, runs } = task.taskyard;
   const model = terms?.model ?? backend.model;
   const kind = errand?.kind ?? "adapter";
-  const beginning = { kind, worker, backend: backend.name, model, supervision: stage.supervision };
+  const beginning = {
+    kind,
+    worker,
+    backend: backend.name,
+    model,
+    supervision: stage.supervision,
+    runner: context.runner?.().name,
+  };
   const step = {
     actor: worker ?? pending?.by ?? SYSTEM,
     note: `Run ${runNumber(task) + 1} started on ${backend.name}`,
@@ -119,10 +130,11 @@ export async function beginSupervised(
   return begun;
 }
 
-export async function beginChore(context: Context, stage: Stage, task: Task): Promise<Task> {
+export async function beginChore(context: Context, stage: Stage, asked: Task): Promise<Task> {
+  const task = placedHere(context, asked);
   const { busy } = task.taskyard;
   const place = await workplaceOf(context, task);
-  if (!busy || busy.supervision || !place) return task;
+  if (!busy || busy.supervision || !place) return asked;
   const jobs: Record<typeof busy.action, () => Promise<ChoreJob>> = {
     prepare: async () => ({ kind: "prepare", place }),
     verify: async () => ({

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { type BriefFacts, briefOf, EARLIER_RUNS_MAX } from "../core/brief.ts";
 import { followUpPrompt } from "../core/follow-up.ts";
-import { idOf, latestRun, runNumber, verdictOf, workDirOf } from "../core/state.ts";
+import { idOf, latestRun, runNumber, shareHistory, verdictOf, workDirOf } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import type { Context } from "./context.ts";
 import { dependenciesOf } from "./facts.ts";
@@ -11,7 +11,7 @@ import { readEvidence, readPrompt, readResult } from "./run-files.ts";
 /** Where the task's worker finds the files of a dependency. */
 function directoryOf(dependency: Task, task: Task): string {
   const [theirs, ours] = [dependency.taskyard, task.taskyard];
-  if (theirs.worktree && ours.worktree && theirs.repository === ours.repository) {
+  if (theirs.worktree && ours.worktree && shareHistory(dependency, task)) {
     return workDirOf({ ...dependency, taskyard: { ...theirs, worktree: ours.worktree } }) ?? "";
   }
   return (theirs.worktree?.merged ? theirs.input?.cwd : workDirOf(dependency)) ?? "";

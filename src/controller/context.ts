@@ -1,6 +1,7 @@
 import type { Config } from "../core/config.ts";
 import { type Environment, inheritable } from "../core/environment.ts";
-import { openFileStore } from "../store/files/file-store.ts";
+import type { Machine } from "../core/machines.ts";
+import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 import { configReader } from "./config-file.ts";
 import { configPath, type Home, openHome } from "./home.ts";
@@ -16,16 +17,33 @@ export interface Context {
   /** What a run that this process asks for inherits. */
   env: Environment;
   log: Log;
+  /** Set where this process is a runner: what it offers now. */
+  runner?(): Machine;
+  /** On a shared store: from now on this process looks after the jobs of its machine. */
+  attend(): Promise<void>;
 }
 
 export async function openContext(home: Home, quiet = false): Promise<Context> {
   const homeId = openHome(home);
-  const store = openFileStore({
+  const config = configReader(configPath(home));
+  const files = {
     queue: home.queue,
     home: home.path,
-    log: (message) => quiet || log("warn", message),
-  });
-  return { home, homeId, store, config: configReader(configPath(home)), env: inheritable(process.env), log };
+    log: (message: string) => quiet || log("warn", message),
+  };
+  const store = await openStore(home.store ?? config().store, files);
+  const env = inheritable(process.env);
+  if (store.isShared) delete env.PGPASSWORD;
+  let attending: Promise<unknown> | undefined;
+  async function attend(): Promise<void> {
+    attending ??= import("./machines/attend.ts").then(({ attendOwnJobs }) => attendOwnJobs(context));
+    await attending.catch((error) => {
+      attending = undefined;
+      throw error;
+    });
+  }
+  const context = { home, homeId, store, config, env, log, attend };
+  return context;
 }
 
 /** How long a wait lets its caller know that it lives, and how the caller ends it. */

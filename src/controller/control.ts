@@ -20,7 +20,7 @@ import { aboutTask } from "./reply.ts";
 import { viewFor } from "./views.ts";
 import { thenWait } from "./wait.ts";
 
-const HANDLERS: Record<Action, ActionHandler> = {
+const HANDLERS: Record<Action, ActionHandler<unknown>> = {
   start,
   continue: continueTask,
   cancel: cancelTask,
@@ -32,18 +32,26 @@ const HANDLERS: Record<Action, ActionHandler> = {
 };
 
 /** The order of tests is part of the contract: permission, `request_id`, `expected_run`, state. */
-async function apply(uuid: string, command: Command): Promise<{ task: Task; duplicate: boolean }> {
-  const { context, caller, request } = command;
-  const handler = HANDLERS[request.action];
-  let duplicate = false;
-  const task = await context.store.update(uuid, (current, now) => {
-    refuse(permissionFor(request.action, current, caller) ?? mayUse(caller, request.revise ?? {}));
-    const repeat = handler.repeats?.(current, command);
-    duplicate = repeat === "duplicate";
-    if (!duplicate) refuse(staleRun(current, request.expected_run));
-    return repeat ? current : (wrongState(request.action, current) ?? handler.change(current, command, now));
+function screen(task: Task, command: Command): "duplicate" | "done" | undefined {
+  const { caller, request } = command;
+  refuse(permissionFor(request.action, task, caller) ?? mayUse(caller, request.revise ?? {}));
+  const repeat = HANDLERS[request.action].repeats?.(task, command);
+  if (repeat !== "duplicate") refuse(staleRun(task, request.expected_run));
+  if (!repeat) refuse(wrongState(request.action, task));
+  return repeat;
+}
+
+async function apply(seen: Task, command: Command): Promise<{ task: Task; duplicate: boolean }> {
+  const handler = HANDLERS[command.request.action];
+  const found = handler.look && !screen(seen, command) ? await handler.look(seen, command) : undefined;
+  let repeat: ReturnType<typeof screen>;
+  let hasMoved = false;
+  const task = await command.context.store.update(seen.id, (current, now) => {
+    repeat = screen(current, command);
+    hasMoved = !repeat && handler.look !== undefined && current.history.length !== seen.history.length;
+    return repeat || hasMoved ? current : handler.change(current, command, now, found);
   });
-  return { task, duplicate };
+  return hasMoved ? apply(task, command) : { task, duplicate: repeat === "duplicate" };
 }
 
 /** A verify or a merge that ends while its caller waits answers for itself. */
@@ -68,7 +76,7 @@ export async function control(context: Context, caller: Caller, given: unknown, 
   const command = { context, caller, request, step: { actor: caller.name, note } };
   return aboutTask(context, caller, id, async () => {
     if (action === "start" || action === "continue") await refreshAll(context);
-    const { task: changed, duplicate } = await apply((await findTask(context, id)).id, command);
+    const { task: changed, duplicate } = await apply(await findTask(context, id), command);
     const extras = await HANDLERS[action].after?.(changed, command);
     const current = await followThrough(context, changed);
     const { task, timed_out } =

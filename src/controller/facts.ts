@@ -1,6 +1,7 @@
 // What the gate needs to know beyond the task itself.
 import { type Dependencies, type Load, scopeRival, yieldsToReview } from "../core/gate.ts";
 import { uuidOf } from "../core/ids.ts";
+import { siteOf } from "../core/machines.ts";
 import { parseRunning, tags } from "../core/marks.ts";
 import { sharedTreeOf, termsOf } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
@@ -34,14 +35,14 @@ export async function allDependenciesOf(context: Context, task: Task): Promise<T
 export async function currentLoad(context: Context): Promise<Load> {
   const running = (await context.store.marks(tags.running)).map(({ key }) => parseRunning(key));
   return {
-    running: running.filter(({ takesSlot }) => takesSlot).map(({ backend }) => backend),
+    running: running.filter(({ takesSlot }) => takesSlot),
     pauses: await pausesInForce(context),
   };
 }
 
 export async function isReviewerBuried({ store, config }: Context): Promise<boolean> {
   const limit = config().limits.max_unreviewed;
-  if ((await store.marks(tags.unreviewed)).length < limit) return false;
+  if ((await store.marks(tags.unreviewed, limit)).length < limit) return false;
   return (await collect(store.marked(tags.unreviewed), limit)).length === limit;
 }
 
@@ -49,9 +50,13 @@ export const waitsForReview = async (context: Context, task: Task): Promise<bool
   yieldsToReview(task) && (await isReviewerBuried(context));
 
 /** The other tasks with an open run in the same checkout. */
-export async function tasksBeside({ store }: Context, task: Task): Promise<Task[]> {
+export async function tasksBeside({ store, homeId, runner }: Context, task: Task): Promise<Task[]> {
   const tree = sharedTreeOf(task);
-  return tree ? (await collect(store.marked(tags.tree(tree)))).filter(({ id }) => id !== task.id) : [];
+  const others = tree
+    ? (await collect(store.marked(tags.tree(tree)))).filter(({ id }) => id !== task.id)
+    : [];
+  // On another machine the same path is another checkout.
+  return runner ? others.filter((other) => (siteOf(other) ?? homeId) === homeId) : others;
 }
 
 /** The live task whose `allow` overlaps this one's. */

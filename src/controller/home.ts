@@ -2,11 +2,14 @@ import { randomUUID } from "node:crypto";
 import { chmodSync, linkSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { digest } from "../core/marks.ts";
 import { ifPresent, makeDirectory, syncDirectory, writeDurably } from "../platform/durable.ts";
 
 export interface Home {
   path: string;
   queue: string;
+  /** The store that was named outside config.yml. It may hold a password. */
+  store?: string;
 }
 
 export function locateHome(named: string | undefined, env = process.env): Home {
@@ -14,13 +17,18 @@ export function locateHome(named: string | undefined, env = process.env): Home {
   // Client configs are not read by a shell, so a `~` in them arrives as it was typed.
   const absolute = (path: string) => resolve(path.replace(/^~(?=\/|$)/, homedir()));
   const path = absolute(named || env.TASKYARD_HOME || join(queue ?? homedir(), ".taskyard"));
-  return { path, queue: queue ? absolute(queue) : join(path, "queue") };
+  return {
+    path,
+    queue: queue ? absolute(queue) : join(path, "queue"),
+    store: env.TASKYARD_STORE || undefined,
+  };
 }
 
 export const configPath = (home: Home): string => join(home.path, "config.yml");
 export const taskFolder = (home: Home, uuid: string, name: string | number): string =>
   join(home.path, "runs", uuid, String(name));
 export const worktreePath = (home: Home, uuid: string): string => join(home.path, "worktrees", uuid);
+export const clonePath = (home: Home, url: string): string => join(home.path, "clones", digest(url));
 export const lockPath = (home: Home, name: string): string => join(home.path, "locks", name);
 
 /** Sets the home up on first use. Its id tells this machine's runs from those of others on the same store. */

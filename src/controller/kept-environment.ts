@@ -12,13 +12,15 @@ const pathOf = ({ home }: Context, task: Task) => join(home.path, "environments"
 
 /** Call it under the task's lock, with the task as it is about to be written. */
 export function lendEnvironment(context: Context, task: Task): Task {
-  if (!keepsEnvironment(task)) return task;
+  if (!keepsEnvironment(task) || context.store.isShared) return task;
   makeDirectory(dirname(pathOf(context, task)));
   writeDurably(pathOf(context, task), JSON.stringify(context.env));
   return task;
 }
 
 export function keptEnvironment(context: Context, task: Task): Environment {
+  // An environment makes sense only on its own machine, so a runner uses its own.
+  if (context.store.isShared) return context.env;
   const { PATH = "/usr/local/bin:/usr/bin:/bin", HOME = "/" } = context.env;
   return readJson(pathOf(context, task)) ?? { PATH, HOME };
 }

@@ -1,18 +1,20 @@
 // Starts a supervisor in the order that keeps work from starting twice or being lost:
 // take the job's lock, record the job, then hand the lock to the supervisor.
 import { randomBytes } from "node:crypto";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Supervision } from "../core/account.ts";
 import { type Environment, formatMark, RUN_VARIABLE } from "../core/environment.ts";
 import { digest } from "../core/marks.ts";
 import { runNumber } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import type { Lock } from "../platform/lock.ts";
+import { withoutPassword } from "../store/address.ts";
 import { choreFolderName } from "../supervisor/folder.ts";
 import { launch, reserve } from "../supervisor/launch.ts";
 import type { Plan } from "../supervisor/plan.ts";
 import type { Context } from "./context.ts";
 import { lockPath, taskFolder } from "./home.ts";
+import { addDebt } from "./machines/outbox.ts";
 
 export interface Order {
   job: Plan["job"];
@@ -27,8 +29,8 @@ export interface Stage {
   hold(task: Task, order: Order): Promise<void>;
 }
 
-export const markOf = (task: Task, { token }: Supervision): string =>
-  formatMark({ uuid: task.id, run: runNumber(task), depth: (task.taskyard.depth ?? 0) + 1, token });
+export const markOf = (task: Task, { token }: Supervision, run = runNumber(task)): string =>
+  formatMark({ uuid: task.id, run, depth: (task.taskyard.depth ?? 0) + 1, token });
 
 export const runFolderOf = ({ home }: Context, task: Task): string =>
   taskFolder(home, task.id, runNumber(task));
@@ -36,9 +38,14 @@ export const choreFolderOf = ({ home }: Context, task: Task): string =>
   taskFolder(home, task.id, choreFolderName(task.taskyard.busy?.n ?? 0));
 
 /** So that a `taskyard` inside the run knows whose worker it is, and finds the store that the run came from. */
-export const runVariables = ({ home }: Context, task: Task, supervision: Supervision): Environment => ({
+export const runVariables = (
+  { home, store }: Context,
+  task: Task,
+  supervision: Supervision,
+): Environment => ({
   [RUN_VARIABLE]: markOf(task, supervision),
   TASKYARD_HOME: home.path,
+  ...(home.store && { TASKYARD_STORE: store.isShared ? withoutPassword(home.store) : home.store }),
   ...(home.queue !== join(home.path, "queue") && { TASK_QUEUE_DIR: home.queue }),
 });
 
@@ -53,7 +60,7 @@ function planFor(
   const tree = digest(job.place?.repository ?? job.place?.cwd);
   return {
     home: home.path,
-    queue: home.queue,
+    queue: context.store.isShared ? undefined : home.queue,
     uuid: task.id,
     folder: job.kind === "run" ? runFolderOf(context, task) : choreFolderOf(context, task),
     runFolder: runFolderOf(context, task),
@@ -74,7 +81,10 @@ export async function withLaunch<T>(context: Context, record: (stage: Stage) => 
   async function hold(task: Task, order: Order): Promise<void> {
     const plan = planFor(context, task, supervision, order);
     held = { plan, lock: await reserve(plan.folder) };
+    if (context.store.isShared)
+      addDebt(context, { uuid: task.id, job: basename(plan.folder), token: supervision.token });
   }
+  if (context.store.isShared) await context.attend();
   try {
     const recorded = await record({ supervision, hold });
     // A job that is recorded and not launched is found later, by its free lock, as never started.

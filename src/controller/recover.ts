@@ -6,6 +6,7 @@ import type { Supervision } from "../core/account.ts";
 import { isStopWanted } from "../core/cancel.ts";
 import { type ChoreEnding, interruptedChore } from "../core/chores.ts";
 import { closeClaim, expireLease } from "../core/claims.ts";
+import { loseContact, regainContact, undecidedRun } from "../core/machines.ts";
 import { parseRunning, tags, timeKey } from "../core/marks.ts";
 import { outcomeOfLostSupervisor } from "../core/outcome.ts";
 import { type Ending, withLatestRun } from "../core/runs.ts";
@@ -22,10 +23,12 @@ import { collect } from "./facts.ts";
 import { taskFolder } from "./home.ts";
 import { dropEnvironment } from "./kept-environment.ts";
 import { choreFolderOf, markOf, runFolderOf } from "./launching.ts";
+import { shipEvidence, shipRun } from "./machines/outbox.ts";
+import { isAmong, isInContact, machinesInContact } from "./machines/presence.ts";
 import { settleChore, settleRun } from "./settle.ts";
 
-const isSupervised = (folder: string) => isLocked(join(folder, FILES.lock));
-const askToStop = (folder: string) => writeFileSync(join(folder, FILES.stop), "");
+export const isSupervised = (folder: string) => isLocked(join(folder, FILES.lock));
+export const askToStop = (folder: string) => writeFileSync(join(folder, FILES.stop), "");
 
 /** It is not written durably, so a power cut may leave anything. */
 function seenIn(folder: string): SeenFile {
@@ -36,59 +39,68 @@ function seenIn(folder: string): SeenFile {
   }
 }
 
-/** Gives the change that is due, or undefined. Asking is cheap, and is done again under the task's lock. */
-type Check = (context: Context, task: Task) => ((now: number) => Task | Promise<Task>) | undefined;
+type Due = ((now: number) => Task | Promise<Task>) | undefined;
 
-const isOurs = (context: Context, supervision: Supervision | undefined) =>
-  supervision?.home === context.homeId;
+/** The file store knows nothing of other homes, and leaves their jobs to them. */
+const isLost = async (context: Context, { home }: Supervision) =>
+  context.store.isShared && !(await isInContact(context, home));
 
-const checkRun: Check = (context, task) => {
-  const run = openRun(task);
-  if (!run || !isOurs(context, run.supervision)) return undefined;
+async function checkRun(context: Context, task: Task): Promise<Due> {
+  const run = undecidedRun(task);
+  if (!run?.supervision) return undefined;
+  if (run.supervision.home !== context.homeId) {
+    return !run.outcome && (await isLost(context, run.supervision))
+      ? (now) => loseContact(task, now)
+      : undefined;
+  }
   const folder = runFolderOf(context, task);
   // The lock is read first: a supervisor writes its outcome before it lets go.
   const isAlive = isSupervised(folder);
-  const ending = readJson<Ending>(join(folder, FILES.outcome));
-  if (ending) return (now) => settleRun(context, task, ending, now);
-  if (!isAlive) {
-    const lost = outcomeOfLostSupervisor(existsSync(join(folder, FILES.launched)));
-    return (now) => settleRun(context, task, { ...seenIn(folder), ...lost }, now);
+  const written = readJson<Ending>(join(folder, FILES.outcome));
+  if (written || !isAlive) {
+    const ending = written ?? {
+      ...seenIn(folder),
+      ...outcomeOfLostSupervisor(existsSync(join(folder, FILES.launched))),
+    };
+    return (now) =>
+      shipRun(context, task).then(() => settleRun(context, regainContact(task, now), ending, now));
   }
+  if (run.outcome)
+    return (await isLost(context, run.supervision)) ? undefined : (now) => regainContact(task, now);
   if (isStopWanted(task)) askToStop(folder);
   const session_id = run.session_id ? undefined : seenIn(folder).session?.id;
   return session_id ? () => withLatestRun(task, { session_id }) : undefined;
-};
+}
 
-const checkChore: Check = (context, task) => {
+async function checkChore(context: Context, task: Task): Promise<Due> {
   const { busy } = task.taskyard;
-  if (!busy?.supervision)
-    return busy?.cancelled
-      ? (now) => settleChore(context, task, interruptedChore(busy.action), now)
-      : undefined;
+  if (!busy) return undefined;
   const { supervision, action, cancelled } = busy;
-  if (!isOurs(context, supervision)) return undefined;
+  const interrupt = (now: number) => settleChore(context, task, interruptedChore(action), now);
+  if (!supervision) return cancelled ? interrupt : undefined;
+  if (supervision.home !== context.homeId)
+    return (await isLost(context, supervision)) ? interrupt : undefined;
   const folder = choreFolderOf(context, task);
   const isAlive = isSupervised(folder);
   const ending = readJson<ChoreEnding>(join(folder, FILES.outcome));
-  if (ending) return (now) => settleChore(context, task, ending, now);
+  if (ending) return (now) => shipEvidence(context, task).then(() => settleChore(context, task, ending, now));
   if (isAlive && cancelled) askToStop(folder);
-  if (isAlive) return undefined;
-  return async (now) => {
-    await stopAll(() => markedProcesses(markOf(task, supervision)), 0);
-    return settleChore(context, task, interruptedChore(action), now);
-  };
-};
+  return isAlive
+    ? undefined
+    : (now) => stopAll(() => markedProcesses(markOf(task, supervision)), 0).then(() => interrupt(now));
+}
 
 const checkClaim = (task: Task, now: number) => expireLease(closeClaim(task, now), now);
 
 /** Returns the same task where nothing was due. It asks for the runs that follow, and starts none. */
 export async function recover(context: Context, task: Task): Promise<Task> {
-  const dueIn = (current: Task) => checkChore(context, current) ?? checkRun(context, current);
+  // Asking is cheap, and is done again under the task's lock.
+  const dueIn = async (current: Task) => (await checkChore(context, current)) ?? checkRun(context, current);
   const isClaimDue = openRun(task)?.kind === "claim" && checkClaim(task, await context.store.now()) !== task;
-  if (!isClaimDue && !dueIn(task)) return task;
+  if (!isClaimDue && !(await dueIn(task))) return task;
   const recovered = await context.store.update(
     task.id,
-    (current, now) => dueIn(current)?.(now) ?? checkClaim(current, now),
+    async (current, now) => (await dueIn(current))?.(now) ?? checkClaim(current, now),
   );
   await askForDependents(context, recovered);
   await dropEnvironment(context, recovered);
@@ -99,11 +111,14 @@ export async function recover(context: Context, task: Task): Promise<Task> {
 export async function recoverAll(context: Context): Promise<boolean> {
   const { store, home } = context;
   const running = await store.marks(tags.running);
-  const lost = new Set(
-    running
-      .filter(({ uuid, key }) => !isSupervised(taskFolder(home, uuid, parseRunning(key).run)))
-      .map(({ key }) => key),
-  );
+  const machines = running.length > 0 ? await machinesInContact(context) : [];
+  const isUnwatched = ({ uuid, key }: { uuid: string; key: string }) => {
+    const { run, home: site } = parseRunning(key);
+    return context.homeId.startsWith(site)
+      ? !isSupervised(taskFolder(home, uuid, run))
+      : !isAmong(machines, site);
+  };
+  const lost = new Set(running.filter(isUnwatched).map(({ key }) => key));
   const expired = timeKey(await store.now());
   const suspects = [
     ...(lost.size > 0 ? await collect(store.marked(tags.running, (key) => lost.has(key))) : []),

@@ -5,7 +5,7 @@ import { SYSTEM } from "../core/history.ts";
 import { endLaunch } from "../core/queue/launch.ts";
 import { askForRun, type Ending, endRun } from "../core/runs.ts";
 import { sequelOf } from "../core/sequel.ts";
-import { latestRun, runNumber, termsOf, verdictOf } from "../core/state.ts";
+import { latestRun, runNumber, shareHistory, termsOf, verdictOf } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import { accept } from "../core/verdict.ts";
 import { defaultPrompt } from "./briefing.ts";
@@ -58,10 +58,11 @@ export async function settleRun(context: Context, task: Task, ending: Ending, no
 /** Merging a task merges the dependencies that were brought into it. */
 async function markDependenciesMerged(context: Context, task: Task): Promise<void> {
   const { isMergedInto } = await import("../workspace/merge.ts");
+  const { repository } = task.taskyard;
   for (const dependency of await allDependenciesOf(context, task)) {
-    const { worktree, repository } = dependency.taskyard;
+    const { worktree } = dependency.taskyard;
     const commit = verdictOf(dependency)?.commit;
-    if (!worktree || worktree.merged || !repository || !commit) continue;
+    if (!worktree || worktree.merged || !repository || !commit || !shareHistory(dependency, task)) continue;
     if (!(await isMergedInto(repository, commit, worktree.base))) continue;
     await context.store.update(dependency.id, (current) =>
       verdictOf(current)?.commit === commit ? markMerged(current) : current,

@@ -1,11 +1,10 @@
 // What a supervisor asks of the controller.
-import type { Plan } from "../supervisor/plan.ts";
 import { advance } from "./advance.ts";
 import { openContext } from "./context.ts";
 import { recover } from "./recover.ts";
 
-export async function reporterFor({ home, queue, uuid }: Plan) {
-  const context = await openContext({ path: home, queue });
+export async function reporterFor(home: string, queue: string, uuid: string) {
+  const context = await openContext({ path: home, queue, store: "files" });
   /** A failure here loses nothing: the outcome is on disk, and the next reader applies it. */
   async function tend(): Promise<void> {
     try {

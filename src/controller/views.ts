@@ -1,25 +1,46 @@
 import type { Caller } from "../core/caller.ts";
+import { backendNames } from "../core/config.ts";
 import { backendWait, type Load, obstaclesOf } from "../core/gate.ts";
+import { runnerWait } from "../core/machines.ts";
 import { backendOf, idOf, isOnBoard, latestRun } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import { type TaskView, viewOf } from "../core/view.ts";
 import type { Context } from "./context.ts";
 import { currentLoad, dependenciesOf, rivalOf, waitsForReview } from "./facts.ts";
+import { machinesInContact } from "./machines/presence.ts";
+
+/** Why nobody is there to do a pending run, if that is so. */
+async function absenceOf(
+  context: Context,
+  task: Task,
+  backend: string,
+  load: Load,
+): Promise<string | undefined> {
+  if (context.store.isShared) return runnerWait(task, await machinesInContact(context), load.running);
+  return backendNames(context.config()).includes(backend)
+    ? undefined
+    : `backend ${backend} is not in config.yml`;
+}
 
 /** Why a run that may start does not start now. */
 async function waitsOf(context: Context, task: Task, load: () => Promise<Load>): Promise<string[]> {
   const backend = backendOf(task);
-  const { pending } = task.taskyard;
-  const isLimited = task.status === "failed" && latestRun(task)?.reason === "usage_limit";
-  const isWaiting = pending !== undefined || isOnBoard(task);
-  if (!isWaiting && !isLimited) return [];
-  const relevant = isWaiting ? await load() : { ...(await load()), running: [] };
-  const rival = isWaiting && (await rivalOf(context, task));
-  return [
-    backend && backendWait(backend, relevant, context.config()),
+  const { pending, busy } = task.taskyard;
+  if (busy && !busy.supervision && context.store.isShared)
+    return ["the runner with its files has yet to take it"];
+  if (backend && task.status === "failed" && latestRun(task)?.reason === "usage_limit") {
+    return [backendWait(backend, { ...(await load()), running: [] }, context.config()) ?? []].flat();
+  }
+  if (!pending && !isOnBoard(task)) return [];
+  const rival = await rivalOf(context, task);
+  const waits = [
+    backend && backendWait(backend, await load(), context.config()),
     rival && `scope_conflict with ${idOf(rival)}`,
-    isWaiting && (await waitsForReview(context, task)) && "max_unreviewed",
+    (await waitsForReview(context, task)) && "max_unreviewed",
   ].filter((wait) => typeof wait === "string");
+  return waits.length > 0 || !backend
+    ? waits
+    : [(await absenceOf(context, task, backend, await load())) ?? []].flat();
 }
 
 export async function viewsOf(context: Context, caller: Caller, tasks: Task[]): Promise<TaskView[]> {

@@ -1,9 +1,21 @@
-import { idOf, termsOf, verdictOf, workDirOf } from "../core/state.ts";
-import type { Task } from "../core/task.ts";
+import { realpathSync } from "node:fs";
+import { idOf, shareHistory, termsOf, verdictOf, workDirOf } from "../core/state.ts";
+import { type Task, withAccount } from "../core/task.ts";
 import type { Workplace } from "../workspace/workplace.ts";
 import type { Context } from "./context.ts";
 import { dependenciesOf } from "./facts.ts";
-import { taskFolder } from "./home.ts";
+import { clonePath, taskFolder, worktreePath } from "./home.ts";
+
+/** A worktree, and a clone, lie in the home of the machine that does the work. */
+export function placedHere({ home }: Context, task: Task): Task {
+  const { worktree, repository, input } = task.taskyard;
+  if (!worktree) return task;
+  const real = { ...home, path: realpathSync(home.path) };
+  return withAccount(task, {
+    repository: input?.repo ? clonePath(real, input.repo) : repository,
+    worktree: { ...worktree, path: worktreePath(real, task.id) },
+  });
+}
 
 /** Only a task made by `agent_submit` has one. */
 export async function workplaceOf(context: Context, task: Task): Promise<Workplace | undefined> {
@@ -13,7 +25,7 @@ export async function workplaceOf(context: Context, task: Task): Promise<Workpla
   const { artifacts, checks, allow, forbid, setup } = terms;
   const dependencies = worktree ? [...(await dependenciesOf(context, task)).values()] : [];
   const bring = dependencies.flatMap((other) =>
-    other && other.taskyard.repository === repository ? (verdictOf(other)?.commit ?? []) : [],
+    other && shareHistory(other, task) ? (verdictOf(other)?.commit ?? []) : [],
   );
   return {
     id: idOf(task),
@@ -25,6 +37,13 @@ export async function workplaceOf(context: Context, task: Task): Promise<Workpla
     checks,
     allow,
     forbid,
-    worktree: worktree && { path: worktree.path, branch: worktree.branch, base: worktree.base, setup, bring },
+    worktree: worktree && {
+      path: worktree.path,
+      branch: worktree.branch,
+      base: worktree.base,
+      setup,
+      bring,
+      remote: terms.repo,
+    },
   };
 }

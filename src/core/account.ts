@@ -31,6 +31,7 @@ const runSchema = z.object({
   model: z.string().optional(),
   revise: revisionSchema.optional(),
   supervision: supervision.optional(),
+  runner: z.string().optional(),
   lease: z.object({ until: z.string(), length_s: z.number() }).optional(),
   started_at: z.string(),
   ended_at: z.string().optional(),
@@ -42,6 +43,8 @@ const runSchema = z.object({
   retry_at: z.string().optional(),
   /** Set when the run was ended by anything but its supervisor or its owner's report. */
   closed_by: z.string().optional(),
+  /** How it really ended, where that was learnt after it had been reconciled. */
+  late_outcome: z.string().optional(),
   session_id: z.string().optional(),
   usage: usageSchema.optional(),
   /** How many items the worker left unfinished; they are in the run's result. */
@@ -94,6 +97,8 @@ const choreEndSchema = z.object({
   action: choreSchema.shape.action,
   n: z.number(),
   at: z.string(),
+  /** The id of the home that did it. */
+  home: z.string().optional(),
   ok: z.boolean(),
   code: z.enum(["evidence_failed", "merge_conflict", "blocked"]).optional(),
   error: z.string().optional(),

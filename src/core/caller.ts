@@ -71,7 +71,7 @@ export function operatorOnly(caller: Caller, deed: string): Refusal | undefined 
   );
 }
 
-const COMMAND_FIELDS = ["backend", "cwd", "checks", "setup", "artifacts", "isolation"] as const;
+const COMMAND_FIELDS = ["backend", "cwd", "repo", "checks", "setup", "artifacts", "isolation"] as const;
 type CommandFields = Partial<Record<(typeof COMMAND_FIELDS)[number], string | string[]>>;
 
 /** A token alone never runs a command or reads a file: that takes a grant. */

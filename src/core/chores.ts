@@ -44,7 +44,15 @@ export function endChore(task: Task, ending: ChoreEnding, now: number): Task {
   if (!busy) return task;
   const { ok, code, error, evidence, commit } = ending;
   const { action, n, by } = busy;
-  const last_chore = { action, n, at: iso(now), ok, code, error: error && clip(error, ERROR_CHARS_MAX) };
+  const last_chore = {
+    action,
+    n,
+    at: iso(now),
+    home: busy.supervision?.home ?? task.taskyard.last_chore?.home,
+    ok,
+    code,
+    error: error && clip(error, ERROR_CHARS_MAX),
+  };
   const conflicts = ending.conflicts?.length ? few(ending.conflicts, 100) : undefined;
   const ended = withAccount(task, { busy: undefined, last_chore: { ...last_chore, conflicts } });
   if (action === "prepare") {

@@ -45,6 +45,7 @@ export const configSchema = section(
         context.addIssue({ code: "custom", path: [key, "adapter"], message: "is required" });
       }
     }),
+    store: z.string().optional(),
     agents: section(z.record(name, section(agentSchema))),
     ...queueConfigFields,
     limits: section(

@@ -1,9 +1,10 @@
 // The one gate for every new run: may it run, and can it run now?
 import { isApproved } from "./approval.ts";
-import { backendNames, type Config } from "./config.ts";
+import type { Config } from "./config.ts";
 import type { Neighbour } from "./evidence.ts";
 import { SYSTEM } from "./history.ts";
 import { RUNS_MAX } from "./limits.ts";
+import type { Running } from "./marks.ts";
 import { Refusal } from "./refusal.ts";
 import { scopesCollide } from "./scope.ts";
 import { backendOf, idOf, runNumber, stateOf, termsOf } from "./state.ts";
@@ -61,19 +62,18 @@ export function mayRun(task: Task, dependencies: Dependencies, { spends = true }
 
 /** What is going on besides. */
 export interface Load {
-  /** The backend of each supervised run that takes a slot. */
-  running: string[];
+  /** The supervised runs that take a slot. */
+  running: Pick<Running, "backend" | "home">[];
   /** The end of each pause in force, by backend. */
   pauses: Map<string, string>;
 }
 
 /** The part of the second test that holds for every task of a backend. */
 export function backendWait(backend: string, load: Load, config: Config): string | undefined {
-  if (!backendNames(config).includes(backend)) return `backend ${backend} is not in config.yml`;
   const pausedUntil = load.pauses.get(backend);
   if (pausedUntil) return `backend ${backend} is paused until ${pausedUntil}`;
   if (load.running.length >= config.limits.max_parallel) return "max_parallel";
-  const own = load.running.filter((name) => name === backend).length;
+  const own = load.running.filter((run) => run.backend === backend).length;
   return own >= (config.backends[backend]?.max_parallel ?? Infinity) ? "max_parallel" : undefined;
 }
 

@@ -61,6 +61,15 @@ export const inputFields = {
     .describe("Passed to the adapter"),
   target_agent: name.optional().describe("Instead of backend: a teammate, a role or 'any' claims it"),
   cwd: word.describe("An existing directory; default: the server's"),
+  repo: word
+    .refine((url) => !/^-|^[a-z0-9+.-]+::/i.test(url), "must be the URL of a git repository")
+    .refine(
+      (url) => !/^(https?:\/\/[^/]*|\w+:\/\/[^/]*:[^/]*)@/i.test(url),
+      "must hold no credentials, since it is recorded; use a git credential helper",
+    )
+    .optional()
+    .describe("Instead of cwd: a git URL to clone; needs base"),
+  runs_on: list(name).default([]).describe("Labels that its runner must have"),
   depends_on: list(name).default([]).describe("Ids that must be accepted first"),
   workflow_mode: z.enum(["semi-auto", "auto"]).default("semi-auto").describe("auto: start whenever ready"),
   priority: z.enum(PRIORITIES).default("normal"),
@@ -79,7 +88,10 @@ export const inputFields = {
     .describe("Times that a failure goes back to the same session"),
   accept: z.enum(["manual", "checks"]).default("manual").describe("checks: passing evidence accepts it"),
   isolation: z.enum(["none", "worktree"]).default("none").describe("worktree: its own git branch"),
-  base: word.optional().describe("Branch that the worktree starts from and merges into"),
+  base: word
+    .refine((branch) => !/^-|[\s~^:?*[\\]|\.\./.test(branch), "must be the name of a branch")
+    .optional()
+    .describe("Branch that the worktree starts from and merges into"),
   setup: revisable.setup.default([]).describe("Shell commands that prepare a new worktree"),
 };
 

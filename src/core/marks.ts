@@ -1,6 +1,7 @@
 // Rules that span tasks must find a few of them exactly, and without reading all. Each task therefore
 // carries marks, derived from its record alone, which the store keeps in step with every write.
 import { createHash } from "node:crypto";
+import type { Run } from "./account.ts";
 import { PRIORITIES } from "./input.ts";
 import {
   awaitsReview,
@@ -59,12 +60,22 @@ function turnOf(task: Task): string {
 
 export const backendInKey = (key: string): string => key.slice(key.indexOf("-") + 1);
 
-/** A teammate's run and a launch take no slot: they have limits of their own. */
-export const parseRunning = (key: string): { run: number; takesSlot: boolean; backend: string } => ({
-  run: Number.parseInt(key, 10),
-  takesSlot: /^\d+\.slot-/.test(key),
-  backend: backendInKey(key),
-});
+export interface Running {
+  run: number;
+  /** The start of the id of the home that supervises it. */
+  home: string;
+  /** A teammate's run and a launch take none: they have limits of their own. */
+  takesSlot: boolean;
+  backend: string;
+}
+
+const runningKey = ({ n, worker, backend, supervision }: Run) =>
+  `${n}.${supervision?.home.replace(/\W/g, "").slice(0, 8)}.${worker ? "free" : "slot"}-${backend}`;
+
+export function parseRunning(key: string): Running {
+  const [run, home = "", kind] = key.split(/[.-]/);
+  return { run: Number(run), home, takesSlot: kind === "slot", backend: backendInKey(key) };
+}
 
 export function marksOf(task: Task): Mark[] {
   const { input, pending, busy, owner } = task.taskyard;
@@ -75,7 +86,7 @@ export function marksOf(task: Task): Mark[] {
   const tree = sharedTreeOf(task);
   const isUnknown = stateOf(task) === "unknown";
 
-  if (run?.supervision) add(tags.running, `${run.n}.${run.worker ? "free" : "slot"}-${run.backend}`);
+  if (run?.supervision) add(tags.running, runningKey(run));
   if (run && tree) add(tags.tree(tree));
   if (run?.lease) add(tags.leased, timeKey(parseTime(run.lease.until) ?? 0));
   if (busy) add(tags.busy);

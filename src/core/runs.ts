@@ -37,7 +37,7 @@ export function askForRun(task: Task, pending: Pending, step: Step, now: number)
   return step.note || step.override ? noted(asked, step, now) : asked;
 }
 
-type Beginning = Pick<Run, "kind" | "worker" | "backend" | "model" | "supervision" | "lease"> &
+type Beginning = Pick<Run, "kind" | "worker" | "backend" | "model" | "supervision" | "runner" | "lease"> &
   Partial<Pick<Run, "cause">>;
 
 /** Opens the next run. A launch leaves the status alone, since its agent claims the task itself. */

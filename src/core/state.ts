@@ -65,8 +65,12 @@ export const backendOf = (task: Task): string | undefined => termsOf(task)?.back
 export function workDirOf(task: Task): string | undefined {
   const { input, worktree, repository } = task.taskyard;
   if (!input || !worktree || !repository) return input?.cwd;
-  return worktree.path + input.cwd.slice(repository.length);
+  return input.repo ? worktree.path : worktree.path + input.cwd.slice(repository.length);
 }
+
+/** Whether commits of one task can be merged into the other. */
+export const shareHistory = ({ taskyard: a }: Task, { taskyard: b }: Task): boolean =>
+  (a.input?.repo ?? a.repository) === (b.input?.repo ?? b.repository);
 
 /** The tree that a task shares with others. A worktree is its own. */
 export const sharedTreeOf = ({ taskyard }: Task): string | undefined =>

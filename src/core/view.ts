@@ -23,6 +23,7 @@ export interface TaskView {
   model?: string;
   target_agent?: string;
   cwd?: string;
+  runner?: string;
   session_id?: string;
   owner?: string;
   cancel_requested: boolean;
@@ -56,7 +57,9 @@ export function viewOf(task: Task, caller: Caller, obstacles: string[], waits: s
     backend: backend ?? run?.backend,
     model: (pending || !run ? termsOf(task)?.model : run.model)?.slice(0, 200),
     target_agent: backend ? undefined : clip(task.target_agent, 64),
-    cwd: workDirOf(task),
+    // Until a machine has taken it, nobody knows where a clone will lie.
+    cwd: termsOf(task)?.repo && !run ? undefined : workDirOf(task),
+    runner: run?.runner,
     session_id: run?.session_id ?? session?.id,
     owner,
     cancel_requested: isStopWanted(task) || busy?.cancelled === true,

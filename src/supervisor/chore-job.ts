@@ -12,8 +12,8 @@ export async function doChore(job: ChoreJob, tools: Tools): Promise<ChoreEnding>
       : { ok: true, ...prepared };
   }
   try {
-    const { merge } = await import("../workspace/merge.ts");
-    const merged = await merge(job.place, job.commit, tools.shell);
+    const { mergeAndPush } = await import("../workspace/remote.ts");
+    const merged = await mergeAndPush(job.place, job.commit, tools.shell);
     if (merged.ok) return { ok: true };
     return tools.cancelled.aborted ? interruptedChore("merge") : merged;
   } catch (error) {

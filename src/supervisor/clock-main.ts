@@ -11,7 +11,7 @@ import { backendInKey, tags } from "../core/marks.ts";
 const LOOK_MS = 1000;
 
 const [path = "", queue = ""] = process.argv.slice(2);
-const context = await openContext({ path, queue });
+const context = await openContext({ path, queue, store: "files" });
 
 async function pausedAndWaiting(): Promise<string> {
   const waiting = new Set((await context.store.marks(tags.waiting)).map(({ key }) => backendInKey(key)));

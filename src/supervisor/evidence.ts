@@ -21,6 +21,9 @@ export interface Tools {
 const needsGit = ({ worktree, allow, forbid }: Workplace) =>
   worktree !== undefined || allow.length + forbid.length > 0;
 
+const remote = () => import("../workspace/remote.ts");
+const share = async (place: Workplace) => place.worktree?.remote && (await remote()).push(place);
+
 function neighboursOf({ runFolder }: Plan): Neighbour[] {
   const lines = ifPresent(() => readFileSync(join(runFolder, FILES.beside), "utf8")) ?? "";
   return lines
@@ -32,9 +35,11 @@ function neighboursOf({ runFolder }: Plan): Neighbour[] {
 export async function prepareWorkplace(
   place: Workplace,
   { shell, log }: Tools,
+  isFirstRun = false,
 ): Promise<{ conflicts: string[] } | { failed: string }> {
   if (!place.repository) return { conflicts: [] };
   try {
+    if (place.worktree?.remote) await (await remote()).pull(place, { isFirstRun });
     const { prepare } = await import("../workspace/prepare.ts");
     return await prepare(place, shell);
   } catch (error) {
@@ -48,9 +53,9 @@ export async function prepareWorkplace(
 export async function keepChanges(place: Workplace, { plan, log }: Tools): Promise<void> {
   if (!place.repository) return;
   const { recordChanges } = await import("../workspace/gather.ts");
-  await recordChanges(place, neighboursOf(plan)).catch((error) =>
-    log.say(`Changes were not recorded: ${messageOf(error)}`),
-  );
+  await recordChanges(place, neighboursOf(plan))
+    .then(() => share(place))
+    .catch((error) => log.say(`Changes were not recorded: ${messageOf(error)}`));
 }
 
 async function gathered(
@@ -64,7 +69,9 @@ async function gathered(
   }
   try {
     const { gather } = await import("../workspace/gather.ts");
-    return await gather(place, { claimed, neighbours: neighboursOf(tools.plan) }, tools.shell);
+    const found = await gather(place, { claimed, neighbours: neighboursOf(tools.plan) }, tools.shell);
+    await share(place);
+    return found;
   } catch (error) {
     const problem = `The evidence could not be gathered: ${messageOf(error)}`;
     tools.log.say(problem);

@@ -10,16 +10,20 @@ const TEND_MS = 2000;
 const plan: Plan = JSON.parse(readFileSync(PLAN_FD, "utf8"));
 closeSync(PLAN_FD);
 
-// The store and the rules load while the adapter starts, not before it.
-let loading: ReturnType<typeof load> | undefined;
-const load = async () => (await import("../controller/supervised.ts")).reporterFor(plan);
-const reporter = () => {
-  loading ??= load();
-  return loading;
-};
+async function superviseAndReport(queue: string): Promise<void> {
+  // The store and the rules load while the adapter starts, not before it.
+  let loading: ReturnType<typeof load> | undefined;
+  const load = async () =>
+    (await import("../controller/supervised.ts")).reporterFor(plan.home, queue, plan.uuid);
+  const reporter = () => {
+    loading ??= load();
+    return loading;
+  };
+  const tending = setInterval(async () => (await reporter()).tend(), TEND_MS);
+  await supervise(plan, reporter);
+  clearInterval(tending);
+  await (await reporter()).finish();
+}
 
-const tending = setInterval(async () => (await reporter()).tend(), TEND_MS);
-await supervise(plan, reporter);
-clearInterval(tending);
-await (await reporter()).finish();
+await (plan.queue ? superviseAndReport(plan.queue) : supervise(plan, () => {}));
 process.exit(0);

@@ -23,7 +23,8 @@ export type ChoreJob = { place: Workplace } & (
 
 export interface Plan {
   home: string;
-  queue: string;
+  /** Absent on a shared store, which the supervisor never talks to. */
+  queue?: string;
   uuid: string;
   /** Holds the lock and the outcome: the run's folder, or a chore's own. */
   folder: string;

@@ -25,7 +25,7 @@ export async function doRun(job: RunJob, tools: Tools, onStarted: () => void): P
       JSON.stringify({ status, text, artifacts, unfinished } satisfies ResultFile),
     );
 
-  const prepared = place ? await prepareWorkplace(place, tools) : { conflicts: [] };
+  const prepared = place ? await prepareWorkplace(place, tools, request.run === 1) : { conflicts: [] };
   if (cancelled.aborted)
     return outcomeOf({ survivors: shell.survivors, remote: false, stop: "cancel", stderrTail: "" });
   if ("failed" in prepared) {

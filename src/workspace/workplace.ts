@@ -25,6 +25,8 @@ export interface Worktree {
   setup: string[];
   /** The dependencies' accepted commits. */
   bring: string[];
+  /** The URL of the repository, where `repository` is only this machine's clone of it. */
+  remote?: string;
 }
 
 /** Runs the user's commands under supervision: with a timeout, a cancel and no survivors. */

@@ -7,6 +7,7 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -22,6 +23,9 @@ import { isLocked } from "../../src/platform/lock.ts";
 export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 /** An adapter that does what its prompt says; see puppet.mjs. */
 export const PUPPET = [process.execPath, fileURLToPath(new URL("puppet.mjs", import.meta.url))];
+
+/** `npm run test:postgres` runs these tests again, each on an empty database with a runner. */
+export const ON_POSTGRES = process.env.TEST_ON_POSTGRES === "1";
 
 /** A prompt for the puppet. */
 export const script = (...steps) => `Do this\nSTEPS ${JSON.stringify(steps)}`;
@@ -109,6 +113,9 @@ export function newYard(config = {}, extraEnv = {}) {
     ...extraEnv,
   };
   const closers = [];
+  const homes = [home];
+  let runner;
+  if (ON_POSTGRES) env.TASKYARD_STORE ??= process.env.TEST_DATABASE;
 
   const yard = {
     root,
@@ -137,8 +144,23 @@ export function newYard(config = {}, extraEnv = {}) {
       closers.push(() => child.kill("SIGKILL"));
       return child;
     },
+    /** Starts a runner, with this yard's config and a home of its own, and waits until it is ready. */
+    async runner(name, args = [], options = {}) {
+      const own = join(root, `runner-${name}`);
+      if (!homes.includes(own)) {
+        homes.push(own);
+        mkdirSync(own);
+        symlinkSync(join(home, "config.yml"), join(own, "config.yml"));
+      }
+      const child = yard.cli(["--home", own, "runner", "--name", name, ...args], options);
+      for await (const line of child.iterable({ from: "stderr" }))
+        if (line.includes(" offers ")) return { child, home: own };
+      throw new Error((await child).stderr);
+    },
     /** Starts a stdio server, and connects to it. */
     async connect(args = [], { env: more = {}, cwd = work } = {}) {
+      if (ON_POSTGRES) runner ??= yard.runner("only");
+      await runner;
       const transport = new StdioClientTransport({
         command: process.execPath,
         args: [CLI, "serve", ...args],
@@ -186,7 +208,7 @@ export function newYard(config = {}, extraEnv = {}) {
     await Promise.all(closers.map((close) => close()));
     // With no backend left, nothing that waits can start while the rest is being stopped.
     writeFileSync(join(home, "config.yml"), "closing: true");
-    await expect.poll(() => supervisorsOf(home).map((pid) => kill(pid, "SIGTERM"))).toEqual([]);
+    await expect.poll(() => homes.flatMap(supervisorsOf).map((pid) => kill(pid, "SIGTERM"))).toEqual([]);
     rmSync(join(home, "documents", "pauses"), { recursive: true, force: true });
     await expect.poll(() => isLocked(join(home, "locks", "clock"))).toBe(false);
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });

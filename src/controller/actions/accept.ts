@@ -1,30 +1,51 @@
 import { evidenceOf } from "../../core/actions.ts";
-import { runNumber, stateOf } from "../../core/state.ts";
+import type { ArtifactFact, Manifest } from "../../core/evidence.ts";
+import { outOfContact, siteOf } from "../../core/machines.ts";
+import { runNumber, stateOf, termsOf, workDirOf } from "../../core/state.ts";
 import { accept, changedSinceEvidence, evidenceFailed, gistOf } from "../../core/verdict.ts";
+import { ask, UNREACHABLE } from "../machines/ask.ts";
 import { readEvidence, writeRunFile } from "../run-files.ts";
-import { workplaceOf } from "../workplace.ts";
 import type { ActionHandler } from "./action.ts";
 
-export const acceptTask: ActionHandler = {
+/** What is being accepted. With an override that is the files as they are now, with their own manifest. */
+interface Bytes {
+  artifacts: ArtifactFact[];
+  manifest?: Manifest;
+}
+
+export const acceptTask: ActionHandler<Bytes> = {
   repeats: (task) => (stateOf(task) === "accepted" ? "done" : undefined),
 
-  async change(task, { context, request, step }, now) {
-    const { changedSince, hashFiles, inspectArtifacts } = await import("../../workspace/fingerprint.ts");
-    const { cwd = "", ignore, artifacts = [] } = (await workplaceOf(context, task)) ?? {};
+  async look(task, { context, request: { override } }) {
     const gathered = await readEvidence(context, task, runNumber(task));
+    const { artifacts = [] } = gathered?.evidence ?? {};
     // An interrupted verify may have replaced the file and not the record, so both must pass.
     const failed = [evidenceOf(task), gathered && gistOf(gathered.evidence)].find(
       (gist) => gist?.passed === false,
     );
-    if (failed && !request.override) throw evidenceFailed(task, failed.problems);
-    const changed = gathered ? await changedSince(cwd, gathered.evidence, gathered.manifest, ignore) : [];
-    if (changed.length > 0 && !request.override) throw changedSinceEvidence(task, changed);
-    if (!failed && changed.length === 0) return accept(task, gathered?.evidence.artifacts ?? [], step, now);
+    if (failed && !override) throw evidenceFailed(task, failed.problems);
 
-    // An override accepts the files as they are now.
-    const paths = gathered?.evidence.artifacts.map(({ path }) => path) ?? artifacts;
-    const manifest = await hashFiles(cwd, [...Object.keys(gathered?.manifest ?? {}), ...changed]);
-    await writeRunFile(context, task, runNumber(task), "accepted", { manifest });
-    return accept(task, await inspectArtifacts(cwd, paths), { ...step, override: true }, now);
+    const files = Object.keys(gathered?.manifest ?? {});
+    const changed =
+      files.length + artifacts.length > 0 ? await ask(context, siteOf(task), "changedSince", task.id) : [];
+    if (changed === UNREACHABLE) {
+      if (override) return { artifacts, manifest: gathered?.manifest ?? {} };
+      throw outOfContact(task, "Accept when it is back, or with override and a note.");
+    }
+    if (changed.length > 0 && !override) throw changedSinceEvidence(task, changed);
+    if (!failed && changed.length === 0) return { artifacts };
+
+    const named = gathered ? artifacts.map(({ path }) => path) : termsOf(task)?.artifacts;
+    const now = await ask(context, siteOf(task), "fingerprint", {
+      cwd: workDirOf(task) ?? "/",
+      artifacts: named,
+      files,
+    });
+    return now === UNREACHABLE ? { artifacts, manifest: {} } : now;
+  },
+
+  async change(task, { context, step }, now, { artifacts, manifest }) {
+    if (manifest) await writeRunFile(context, task, runNumber(task), "accepted", { manifest });
+    return accept(task, artifacts, { ...step, override: manifest ? true : undefined }, now);
   },
 };

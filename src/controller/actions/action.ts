@@ -13,11 +13,13 @@ export interface Command {
 }
 
 /** One action of `agent_control`. Permission, `expected_run` and state are tested for it. */
-export interface ActionHandler {
+export interface ActionHandler<Found = undefined> {
   /** A request that has had its effect already. `duplicate` holds whatever run the task is at. */
   repeats?(task: Task, command: Command): "duplicate" | "done" | undefined;
-  /** Under the task's lock. It refuses by throwing. */
-  change(task: Task, command: Command, now: number): Task | Promise<Task>;
+  /** Looks at the files before the lock is taken: that may be slow, or up to another machine. */
+  look?(task: Task, command: Command): Promise<Found>;
+  /** Under the task's lock, on the task that was looked at. It refuses by throwing. */
+  change(task: Task, command: Command, now: number, found: Found): Task | Promise<Task>;
   /** After the write. Its answer joins the reply. */
   after?(task: Task, command: Command): Promise<Extras>;
 }

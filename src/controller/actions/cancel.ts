@@ -2,16 +2,24 @@ import { cancel } from "../../core/cancel.ts";
 import { CLAIM_NOT_STOPPED } from "../../core/claims.ts";
 import { latestRun, stateOf } from "../../core/state.ts";
 import type { Task } from "../../core/task.ts";
-import { markedProcesses, type Process } from "../../platform/processes.ts";
-import { stopAll } from "../../platform/stop.ts";
 import type { Context } from "../context.ts";
 import { markOf } from "../launching.ts";
+import { ask, UNREACHABLE } from "../machines/ask.ts";
 import type { ActionHandler, Extras } from "./action.ts";
 
-/** What is left of a run that has no supervisor any more. */
-export function leftoversOf(task: Task): Process[] {
+/** The ids of the processes that are left of a run with no supervisor. Undefined where nobody can tell. */
+export async function leftoversOf(
+  context: Context,
+  task: Task,
+  stopWithinMs?: number,
+): Promise<number[] | undefined> {
   const supervision = latestRun(task)?.supervision;
-  return supervision ? markedProcesses(markOf(task, supervision)) : [];
+  if (!supervision) return [];
+  const pids = await ask(context, supervision.home, "leftovers", {
+    mark: markOf(task, supervision),
+    stopWithinMs,
+  });
+  return pids === UNREACHABLE ? undefined : pids;
 }
 
 /** Completes a cancel that has been recorded. A live supervisor learns of it when the task is recovered. */
@@ -23,9 +31,12 @@ export async function afterCancel(context: Context, task: Task): Promise<Extras>
   }
   if (!run?.supervision)
     return { notice: `Taskyard cannot stop ${run?.worker}. The task stays unknown until it is reconciled.` };
-  const survivors = await stopAll(() => leftoversOf(task), context.config().limits.stop_grace_s * 1000);
+  const survivors = await leftoversOf(context, task, context.config().limits.stop_grace_s * 1000);
+  if (!survivors) return { notice: "Its runner is out of contact, and stops the run when it is back." };
   const left =
-    survivors > 0 ? `${survivors} of its processes could not be stopped.` : "No process of the run is left.";
+    survivors.length > 0
+      ? `${survivors.length} of its processes could not be stopped.`
+      : "No process of the run is left.";
   return { notice: `${left} The task stays unknown until it is reconciled.` };
 }
 

@@ -1,4 +1,3 @@
-import { backendNamed } from "../../core/config.ts";
 import { approvalLapses, askToContinue, isRepeat, nothingToSay } from "../../core/continuation.ts";
 import { must, refuse } from "../../core/refusal.ts";
 import { revised } from "../../core/runs.ts";
@@ -6,6 +5,7 @@ import { backendOf, termsOf } from "../../core/state.ts";
 import { termsProblem } from "../../core/submission.ts";
 import { defaultPrompt } from "../briefing.ts";
 import { lendEnvironment } from "../kept-environment.ts";
+import { backendAnywhere } from "../machines/presence.ts";
 import type { ActionHandler } from "./action.ts";
 import { requireGate } from "./start.ts";
 
@@ -15,7 +15,7 @@ export const continueTask: ActionHandler = {
   async change(current, { context, caller, request }, now) {
     const task = revised(current, request.revise);
     const terms = termsOf(task);
-    const backend = terms?.backend && must(backendNamed(context.config(), terms.backend));
+    const backend = terms?.backend && (await backendAnywhere(context, terms.backend));
     refuse(terms && termsProblem(terms, task.taskyard.repository));
     await requireGate(context, task);
     if (backend && backend.name !== backendOf(current)) refuse(approvalLapses(task, backend));

@@ -1,19 +1,23 @@
 import { reconcile } from "../../core/claims.ts";
+import { siteOf } from "../../core/machines.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { outputOf } from "../../core/runs.ts";
 import { idOf, runNumber, termsOf, workDirOf } from "../../core/state.ts";
 import { clip, headWithin } from "../../core/text.ts";
 import { lendEnvironment } from "../kept-environment.ts";
+import { ask, UNREACHABLE } from "../machines/ask.ts";
 import { lastEvent, readReported } from "../run-files.ts";
 import type { ActionHandler } from "./action.ts";
 import { leftoversOf } from "./cancel.ts";
 
 const ARTIFACTS_SHOWN_MAX = 10;
 
-export const reconcileTask: ActionHandler = {
-  async change(task, { context, request: { outcome }, step }, now) {
+export const reconcileTask: ActionHandler<number[]> = {
+  // A runner that is out of contact stops a reconciled run when it is back.
+  look: async (task, { context, request }) => (request.outcome && (await leftoversOf(context, task))) || [],
+
+  async change(task, { context, request: { outcome }, step }, now, pids) {
     if (!outcome) return task;
-    const pids = leftoversOf(task).map(({ pid }) => pid);
     if (pids.length > 0) {
       throw new Refusal(
         "still_running",
@@ -31,13 +35,16 @@ export const reconcileTask: ActionHandler = {
 
   async after(task, { context, request }) {
     if (request.outcome) return {};
-    const { inspectArtifacts } = await import("../../workspace/fingerprint.ts");
     const reported = await readReported(context, task, runNumber(task));
     const event = await lastEvent(context, task, runNumber(task));
     const paths = [...new Set([...(termsOf(task)?.artifacts ?? []), ...(reported?.artifacts ?? [])])];
-    const artifacts = await inspectArtifacts(workDirOf(task) ?? "/", paths.slice(0, ARTIFACTS_SHOWN_MAX));
+    const found = await ask(context, siteOf(task), "fingerprint", {
+      cwd: workDirOf(task) ?? "/",
+      artifacts: paths.slice(0, ARTIFACTS_SHOWN_MAX),
+    });
+    const artifacts = found === UNREACHABLE ? [] : found.artifacts;
     const facts = {
-      live_processes: leftoversOf(task).length,
+      live_processes: (await leftoversOf(context, task))?.length ?? null,
       last_event: event ? { ...event, text: event.text && headWithin(event.text, 500) } : null,
       result: reported ? { status: reported.status, text: headWithin(reported.text, 1500) } : null,
       artifacts: artifacts.map((fact) => ({ ...fact, path: clip(fact.path, 150) })),

@@ -17,8 +17,10 @@ export async function requireGate(context: Context, task: Task): Promise<void> {
   if (rival) throw scopeConflict(task, rival);
 }
 
-export const start: ActionHandler = {
-  async change(task, { context, caller, request, step }, now) {
+export const start: ActionHandler<string[]> = {
+  look: (task, { context }) => changedAcceptedFiles(context, task),
+
+  async change(task, { context, caller, request, step }, now, changed) {
     const { pending, runs } = task.taskyard;
     // Asked for by hand, an automatic start no longer yields to `max_unreviewed`.
     if (pending)
@@ -26,7 +28,6 @@ export const start: ActionHandler = {
         ? withAccount(task, { pending: { ...pending, by: caller.name } })
         : task;
     await requireGate(context, task);
-    const changed = await changedAcceptedFiles(context, task);
     if (changed.length > 0 && !request.override) throw changedSinceAccepted(task, changed);
     const entry = { ...step, action: "start", override: changed.length > 0 || undefined };
     return lendEnvironment(context, askForRun(task, { cause: "start", by: caller.name }, entry, now));

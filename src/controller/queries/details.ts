@@ -1,13 +1,14 @@
 // A task, a result and a diff, whole. The tool pages them; the terminal and the browser need not.
 import type { Run } from "../../core/account.ts";
 import type { FileChange } from "../../core/evidence.ts";
+import { outOfContact, siteOf } from "../../core/machines.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { idOf, latestRun, runNumber } from "../../core/state.ts";
 import { isTerminal, type Task } from "../../core/task.ts";
 import { totalUsage, usageNote } from "../../core/usage.ts";
 import type { Context } from "../context.ts";
+import { ask, UNREACHABLE } from "../machines/ask.ts";
 import { readEvidence, readResult, runFile } from "../run-files.ts";
-import { workplaceOf } from "../workplace.ts";
 
 export function detailsOf(task: Task) {
   const { input, revised, runs, pending, verdicts, last_chore } = task.taskyard;
@@ -58,16 +59,15 @@ export async function diffOf(
   context: Context,
   task: Task,
 ): Promise<{ files: FileChange[]; text: string; notice?: string; overlapped?: string[] }> {
-  const place = await workplaceOf(context, task);
-  if (!place?.repository)
+  if (!task.taskyard.repository)
     return { files: [], text: "", notice: "Changes are known only inside a git repository." };
   const run = latestRun(task);
   if (!run) return { files: [], text: "" };
   const evidence = run.evidence && (await readEvidence(context, task, run.n))?.evidence;
   if (!evidence?.changed) {
-    const { currentDiff } = await import("../../workspace/gather.ts");
-    const { changed, diff } = await currentDiff(place);
-    return { files: changed, text: diff };
+    const live = await ask(context, siteOf(task), "diff", task.id);
+    if (live === UNREACHABLE) throw outOfContact(task, "Ask again when it is back.");
+    return { files: live.changed, text: live.diff };
   }
   const { changed, overlapped } = evidence;
   const text = (await context.store.files.read(task.id, runFile(run.n, "diff")))?.toString() ?? "";

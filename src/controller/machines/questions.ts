@@ -1,0 +1,59 @@
+// What only the machine with a task's files can tell. Arguments and answers are plain data, since on a
+// shared store they may travel.
+import { existsSync, realpathSync } from "node:fs";
+import { Refusal } from "../../core/refusal.ts";
+import { runNumber } from "../../core/state.ts";
+import { markedProcesses } from "../../platform/processes.ts";
+import { stopAll } from "../../platform/stop.ts";
+import { findRepository, resolveBase } from "../../workspace/repository.ts";
+import type { Context } from "../context.ts";
+import { readEvidence } from "../run-files.ts";
+import { workplaceOf } from "../workplace.ts";
+
+const fingerprints = () => import("../../workspace/fingerprint.ts");
+
+export const isDirectory = (path: string): boolean => existsSync(`${path}/`);
+
+/** The workplace is worked out here, since its ledger lies in this machine's home. */
+async function taskAndPlace(context: Context, uuid: string) {
+  const task = await context.store.get(uuid);
+  const place = task && (await workplaceOf(context, task));
+  if (!place) throw new Refusal("not_found", `Task ${uuid} has no working directory.`);
+  return { task, place };
+}
+
+export const QUESTIONS = {
+  /** Undefined where there is no such directory. */
+  survey: async (cwd: string) =>
+    isDirectory(cwd) ? { cwd: realpathSync(cwd), repository: findRepository(cwd) } : undefined,
+
+  base: ({ repository, base, branch }: { repository: string; base?: string; branch: string }) =>
+    resolveBase(repository, base, branch),
+
+  async changedSince(uuid: string, context: Context) {
+    const { task, place } = await taskAndPlace(context, uuid);
+    const gathered = await readEvidence(context, task, runNumber(task));
+    return gathered
+      ? (await fingerprints()).changedSince(place.cwd, gathered.evidence, gathered.manifest, place.ignore)
+      : [];
+  },
+
+  fingerprint: async ({
+    cwd,
+    artifacts = [],
+    files = [],
+  }: {
+    cwd: string;
+    artifacts?: string[];
+    files?: string[];
+  }) => (await fingerprints()).fingerprint(cwd, artifacts, files),
+
+  diff: async (uuid: string, context: Context) =>
+    (await import("../../workspace/gather.ts")).currentDiff((await taskAndPlace(context, uuid)).place),
+
+  /** The ids of the processes that carry a run's mark, after stopping them if asked to. */
+  async leftovers({ mark, stopWithinMs }: { mark: string; stopWithinMs?: number }) {
+    if (stopWithinMs !== undefined) await stopAll(() => markedProcesses(mark), stopWithinMs);
+    return markedProcesses(mark).map(({ pid }) => pid);
+  },
+};
