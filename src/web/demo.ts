@@ -1,14 +1,24 @@
 // `taskyard demo --ui`: the review page over a throw-away home, filled by really running tasks.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { execa } from "execa";
 import { type Context, openContext } from "../controller/context.ts";
 import { control } from "../controller/control.ts";
-import { configPath, locateHome } from "../controller/home.ts";
+import { configPath, type Home, locateHome } from "../controller/home.ts";
 import { submit } from "../controller/submit.ts";
 import { waitFor } from "../controller/wait.ts";
 import { OPERATOR } from "../core/caller.ts";
+import { waitForLock } from "../platform/lock.ts";
+import { FILES } from "../supervisor/folder.ts";
 import { PROJECT, SCENES, WORKER } from "./demo-scenes.ts";
 import { serveUi, type UiOptions, untilStopped } from "./serve.ts";
 
@@ -50,6 +60,14 @@ async function cancelOpenTasks(context: Context): Promise<void> {
   }
 }
 
+/** A supervisor goes on writing after its task shows the outcome. It holds its lock until it exits. */
+async function outlastSupervisors(home: Home): Promise<void> {
+  const runs = join(home.path, "runs");
+  const names = existsSync(runs) ? readdirSync(runs, { recursive: true, encoding: "utf8" }) : [];
+  for (const name of names.filter((each) => basename(each) === FILES.lock))
+    (await waitForLock(join(runs, name), AbortSignal.timeout(WAIT_S * 1000)))?.release();
+}
+
 /** Serves until a signal ends it, then removes all that it made. */
 export async function demoUi(options: UiOptions): Promise<void> {
   const stopping = new AbortController();
@@ -67,6 +85,7 @@ export async function demoUi(options: UiOptions): Promise<void> {
     if (!stopping.signal.aborted) await serveUi(context, options, stopped);
   } finally {
     await cancelOpenTasks(context);
+    await outlastSupervisors(home);
     await context.store.close();
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   }

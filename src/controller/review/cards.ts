@@ -1,12 +1,16 @@
 // Tasks as the page's lists show them.
+
+import { stripVTControlCharacters } from "node:util";
 import type { Caller } from "../../core/caller.ts";
 import type { Row } from "../../core/rows.ts";
+import { openRun } from "../../core/state.ts";
 import type { Task } from "../../core/task.ts";
-import { clip } from "../../core/text.ts";
+import { clip, firstLine } from "../../core/text.ts";
 import { totalUsage } from "../../core/usage.ts";
 import type { TaskView } from "../../core/view.ts";
 import type { Listing } from "../../store/store.ts";
 import type { Context } from "../context.ts";
+import { lastEvent } from "../run-files.ts";
 import { viewsOf } from "../views.ts";
 
 const DAMAGED_SHOWN_MAX = 10;
@@ -15,6 +19,14 @@ export interface Card extends TaskView {
   /** When its latest run ended or began, else when it was submitted. */
   at?: number;
   cost_usd?: number;
+  /** What its live run said last. */
+  doing?: string;
+}
+
+async function doingOf(context: Context, task: Task): Promise<string | undefined> {
+  const run = openRun(task);
+  const text = run && (await lastEvent(context, task, run.n))?.text;
+  return text && clip(firstLine(stripVTControlCharacters(text)), 200);
 }
 
 export async function cardsOf(context: Context, caller: Caller, rows: Row[]): Promise<Card[]> {
@@ -24,10 +36,16 @@ export async function cardsOf(context: Context, caller: Caller, rows: Row[]): Pr
     const task = await context.store.get(uuid).catch(() => undefined);
     if (task) tasks.push(task);
   }
-  return (await viewsOf(context, caller, tasks)).map((view) => {
+  const doings = await Promise.all(tasks.map((task) => doingOf(context, task)));
+  return (await viewsOf(context, caller, tasks)).map((view, index) => {
     const { runs = [], created } = rows.find(({ uuid }) => uuid === view.uuid) ?? {};
     const at = runs.at(-1)?.ended ?? runs.at(-1)?.started ?? created;
-    return { ...view, at, cost_usd: totalUsage(runs.map(({ usage }) => usage)).cost_usd };
+    return {
+      ...view,
+      at,
+      doing: doings[index],
+      cost_usd: totalUsage(runs.map(({ usage }) => usage)).cost_usd,
+    };
   });
 }
 

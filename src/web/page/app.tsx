@@ -20,6 +20,8 @@ import { UsageView } from "./views/usage.tsx";
 
 const GraphView = lazy(async () => (await import("./views/graph.tsx")).GraphView);
 
+/** What a live run says changes no record, so the first view looks again by itself. */
+const GLANCE_MS = 3000;
 const SECTIONS = { "": "Needs you", tasks: "Tasks", graph: "Graph", timeline: "Timeline", usage: "Usage" };
 
 function View({ route, inbox }: { route: Route; inbox: Loaded<Inbox> }) {
@@ -104,7 +106,7 @@ function TopBar({ route, count }: { route: Route; count: number }) {
 }
 
 function Shell({ route }: { route: Route }) {
-  const inbox = useData<Inbox>("inbox", { live: true });
+  const inbox = useData<Inbox>("inbox", { live: true, everyMs: route.view === "" ? GLANCE_MS : undefined });
   const main = useRef<HTMLElement>(null);
   useEffect(listenForChanges, []);
   // As after a real page load, reading and tabbing start at the top of the new view.

@@ -87,7 +87,10 @@ export function DiffTable({ path, lines, language, isSplit, comments, canComment
     if (!cell || !(text || editing === cell.index)) return null;
     return (
       <tr>
-        <td colSpan={isSplit ? 4 : 3}>
+        {" "}
+        {isSplit && cell.sign !== "-" && <td colSpan={2} />}
+        <td colSpan={isSplit ? 2 : 3}>
+          {" "}
           {text && editing !== cell.index ? (
             <SavedComment text={text} onEdit={() => setEditing(cell.index)} onDelete={() => save(cell, "")} />
           ) : (

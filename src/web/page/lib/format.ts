@@ -16,9 +16,9 @@ export function duration(ms: number): string {
   const s = Math.round(ms / 1000);
   if (s < 10) return `${(ms / 1000).toFixed(1)} s`;
   if (s < 60) return `${s} s`;
-  return s < 3600
-    ? `${Math.floor(s / 60)} min ${s % 60} s`
-    : `${Math.floor(s / 3600)} h ${Math.floor(s / 60) % 60} min`;
+  const [whole, unit, rest, smaller] =
+    s < 3600 ? [s / 60, "min", s % 60, "s"] : [s / 3600, "h", Math.floor(s / 60) % 60, "min"];
+  return `${Math.floor(whole)} ${unit}${rest > 0 ? ` ${rest} ${smaller}` : ""}`;
 }
 
 export const number = (value: number) => value.toLocaleString("en");

@@ -5,11 +5,11 @@ import { Notice, When } from "./basics.tsx";
 import { Badge, State, Verdict } from "./state.tsx";
 
 /** The one thing that most explains where the task stands. */
-function remarkOn({ state, detail, reason, evidence, blocked_by, busy, cancel_requested }: Card) {
+function remarkOn({ state, detail, reason, evidence, blocked_by, busy, cancel_requested, doing }: Card) {
   if (cancel_requested) return "Stopping…";
   if (busy) return `A ${busy} is going on`;
   if (blocked_by.length > 0) return `Waits for ${blocked_by.join(", ")}`;
-  return state === "completed" ? evidence?.problems[0] : (detail ?? reason);
+  return state === "completed" ? evidence?.problems[0] : (doing ?? detail ?? reason);
 }
 
 function Row({ task }: { task: Card }) {

@@ -10,7 +10,7 @@ const LOOKS = new Map<string, Look>([
   ["failed", ["Failed", "cross", "bad"]],
   ["pending-approval", ["Needs approval", "shield", "warn"]],
   ["in-progress", ["Running", "spin", "busy"]],
-  ["approved", ["Waiting", "clock", "plain"]],
+  ["approved", ["Approved", "clock", "plain"]],
   ["submitted", ["Submitted", "ring", "plain"]],
   ["parked", ["Parked", "pause", "plain"]],
   ["routing-failed", ["Routing failed", "warning", "bad"]],

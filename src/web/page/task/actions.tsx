@@ -5,11 +5,12 @@ import { OFFERS } from "./offers.ts";
 
 export function Actions({ review, onChoose }: { review: Review; onChoose(offer: Offer): void }) {
   const comments = useShared(commentsOn(review.task));
+  const hasFailed = review.task.state === "failed" || review.offers.includes("accept_anyway");
   const offers = (Object.keys(OFFERS) as Offer[]).filter((offer) => review.offers.includes(offer));
   return (
     <div class="actions">
       {offers.map((offer) => {
-        const { label, key, style = "" } = OFFERS[offer];
+        const { label, key, style = offer === "continue" && hasFailed ? "primary" : "" } = OFFERS[offer];
         return (
           <button
             key={offer}

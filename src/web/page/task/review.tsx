@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Review } from "../../../controller/review/task.ts";
 import { dollars, number } from "../lib/format.ts";
 import { linkTo, linkToTask } from "../lib/route.ts";
-import { Facts, Notice, Panel, Text, When } from "../parts/basics.tsx";
+import { Facts, Fold, Notice, Panel, Text, When } from "../parts/basics.tsx";
 import { lazy } from "../parts/lazy.tsx";
 import { State } from "../parts/state.tsx";
 import { Events } from "./events.tsx";
@@ -101,6 +101,13 @@ export function ReviewTab({ review }: TabProps) {
         <div class="stack">
           <Troubles review={review} />
           {isLive && <Events key={task.run} uuid={task.uuid} run={task.run} isLive />}
+          {review.has_ended && prompt.trim() !== task.summary && (
+            <div class="panel">
+              <Fold title={<strong>What was asked</strong>}>
+                <Text text={prompt} />
+              </Fold>
+            </div>
+          )}
           {review.has_ended && <RunOutcome uuid={task.uuid} run={task.run} version={version} />}
           {!review.has_ended && (
             <Panel title="What was asked">

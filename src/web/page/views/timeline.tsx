@@ -9,22 +9,26 @@ import { lookOf, State } from "../parts/state.tsx";
 const SPANS = { Hour: "1", Day: "24", Week: "168" };
 const TICKS = [0, 25, 50, 75, 100];
 /** In percent of the width. The shortest run still has room for its icon. */
-const BAR_MIN = 3;
+const BAR_MIN = 2.5;
+/** A bar narrower than this has its name beside it. */
+const LABEL = 11;
 
-type Bar = Timeline["runs"][number] & { left: number; width: number };
+type Bar = Timeline["runs"][number] & { left: number; width: number; isNamedBeside: boolean };
 
 /** Runs that overlap go on different tracks. */
 function tracksOf(bars: Bar[]): Bar[][] {
   const tracks: Bar[][] = [];
   for (const bar of bars.toSorted((a, b) => a.left - b.left)) {
-    const free = tracks.find((track) => track.every(({ left, width }) => left + width <= bar.left));
+    const free = tracks.find((track) =>
+      track.every(({ left, width, isNamedBeside }) => left + width + (isNamedBeside ? LABEL : 0) <= bar.left),
+    );
     if (free) free.push(bar);
     else tracks.push([bar]);
   }
   return tracks;
 }
 
-function RunBar({ id, run, state, started, ended, left, width }: Bar) {
+function RunBar({ id, run, state, started, ended, left, width, isNamedBeside }: Bar) {
   const [label, icon, tone] = lookOf(state);
   const title = `${id}, run ${run}: ${label}, ${duration(ended - started)}, from ${new Date(started).toLocaleString()}`;
   return (
@@ -37,7 +41,9 @@ function RunBar({ id, run, state, started, ended, left, width }: Bar) {
       style={{ left: `${left}%`, width: `${width}%` }}
     >
       <Icon name={icon} />
-      {width > 2 * BAR_MIN && <span>{id}</span>}
+      {(isNamedBeside || width > 2 * BAR_MIN) && (
+        <span class={isNamedBeside ? "beside" : undefined}>{id}</span>
+      )}
     </a>
   );
 }
@@ -48,13 +54,14 @@ function Lanes({ since, now, runs }: Timeline) {
   const percent = (ms: number) => (Math.max(ms - start, 0) / span) * 100;
   const bars = runs.map((run) => {
     const width = Math.max(percent(run.ended) - percent(run.started), BAR_MIN);
-    return { ...run, width, left: Math.min(percent(run.started), 100 - width) };
+    const left = Math.min(percent(run.started), 100 - width);
+    return { ...run, width, left, isNamedBeside: width < LABEL && left + width + LABEL <= 100 };
   });
   const lanes = [...Map.groupBy(bars, ({ lane }) => lane)].sort(([a], [b]) => a.localeCompare(b));
   const clock = new Intl.DateTimeFormat(
-    undefined,
+    "en-GB",
     span > 86_400_000
-      ? { weekday: "short", hour: "numeric" }
+      ? { weekday: "short", hour: "2-digit", minute: "2-digit" }
       : { timeStyle: span > 600_000 ? "short" : "medium" },
   );
   return (
