@@ -1,8 +1,9 @@
 // The failures that the controller acts on, in words that say what to do.
 import { Failure } from "./protocol.ts";
 
+/** The remedy leads, since a task shows only the first line of a failure. */
 export const authFailure = (detail: string, login: string) =>
-  new Failure("auth", `${detail}\nLog in with ${login}, or correct the API key; then continue the task.`);
+  new Failure("auth", `Log in with ${login}, or correct the API key; then continue the task.\n${detail}`);
 
 export const usageLimit = (detail: string, retryAt?: Date) => new Failure("usage_limit", detail, retryAt);
 

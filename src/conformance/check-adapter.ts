@@ -4,11 +4,10 @@ import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { inheritable } from "../core/environment.ts";
+import { type Finding, findingsOf, skipped, type Verdict } from "../core/finding.ts";
 import { PROTOCOL, type RunRequest } from "../core/protocol.ts";
 import * as rules from "./findings.ts";
 import { type Stop, type Subject, type Trial, tryAdapter } from "./trial.ts";
-
-export type { Finding } from "./findings.ts";
 
 export interface CheckOptions {
   settings?: Record<string, unknown>;
@@ -24,7 +23,7 @@ const TIMEOUT_MS_DEFAULT = 120_000;
 /** Keeps an agent busy, and an adapter with no model too, if it knows the option. */
 const SLOW_WORK = { prompt: "Run the command `sleep 60`, then reply: done", options: { delay_ms: 60_000 } };
 
-export async function checkAdapter(argv: string[], options: CheckOptions = {}): Promise<rules.Finding[]> {
+export async function checkAdapter(argv: string[], options: CheckOptions = {}): Promise<Finding[]> {
   const { timeoutMs = TIMEOUT_MS_DEFAULT, env = process.env } = options;
   const cwd = await realpath(await mkdtemp(join(tmpdir(), "taskyard-check-")));
   try {
@@ -32,7 +31,7 @@ export async function checkAdapter(argv: string[], options: CheckOptions = {}): 
       { argv: argv.map(fromHere), cwd, env: inheritable(env), timeoutMs },
       options,
     );
-    return Object.entries(verdicts).map(([name, verdict]) => ({ name, ...verdict }));
+    return findingsOf(verdicts);
   } finally {
     await rm(cwd, { recursive: true, force: true });
   }
@@ -51,7 +50,7 @@ function fromHere(word: string, index: number): string {
 async function check(
   subject: Subject,
   { settings = {}, model }: CheckOptions,
-): Promise<Record<string, rules.Verdict>> {
+): Promise<Record<string, Verdict>> {
   const described = await tryAdapter(subject, { type: "describe", protocol: PROTOCOL, settings });
   const describe = rules.judgeDescribe(described);
   if (described.ending === "not started" || rules.descriptionOf(described)?.available === false)
@@ -72,10 +71,8 @@ async function check(
 
   const first = await run({});
   // After a plain run has failed, harder ones would fail too, and name the wrong cause.
-  const ifItRuns = async (next: () => Promise<rules.Verdict>) =>
-    rules.resultOf(first)?.status === "completed"
-      ? next()
-      : rules.skipped("A plain run must complete first.");
+  const ifItRuns = async (next: () => Promise<Verdict>) =>
+    rules.resultOf(first)?.status === "completed" ? next() : skipped("A plain run must complete first.");
   const stopping = (stop: Stop) => ifItRuns(async () => rules.judgeStop(await run(SLOW_WORK, stop), stop));
   const resuming = async (session = rules.sessionOf(first)) => {
     if (!session) return rules.judgeNoSession(described);

@@ -1,22 +1,9 @@
 // What trials say about an adapter: one function for each rule of the protocol.
 import * as z from "zod";
+import { failed, ok, skipped, type Verdict, warning } from "../core/finding.ts";
 import { ADAPTER_LINE_BYTES_MAX } from "../core/limits.ts";
 import { adapterEventSchema, descriptionSchema, parseLine } from "../core/protocol.ts";
 import { GRACE_MS, type Stop, type Trial } from "./trial.ts";
-
-export interface Finding {
-  name: string;
-  status: "ok" | "failed" | "warning" | "skipped";
-  detail?: string;
-  remedy?: string;
-}
-
-export type Verdict = Omit<Finding, "name">;
-
-const ok = (detail?: string): Verdict => ({ status: "ok", ...(detail && { detail }) });
-const failed = (detail: string, remedy: string): Verdict => ({ status: "failed", detail, remedy });
-const warning = (detail: string, remedy: string): Verdict => ({ status: "warning", detail, remedy });
-export const skipped = (detail: string): Verdict => ({ status: "skipped", detail });
 
 const GRACE = `${GRACE_MS / 1000} s`;
 const excerpt = (text: string) => JSON.stringify(text.slice(0, 300));

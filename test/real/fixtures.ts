@@ -54,6 +54,13 @@ export const onWord = (word: string, ...calls: Call[]) =>
     response: { toolCalls: calls.map((call) => call(cli)), usage },
   }));
 
+/** Fixtures for one CLI: whatever it is asked, the model makes these calls, one a turn. */
+export const inTurns = (cli: Cli, ...calls: Call[]) =>
+  calls.map((call, sequenceIndex) => ({
+    match: { toolName: TELLTALE[cli], sequenceIndex },
+    response: { toolCalls: [call(cli)], usage },
+  }));
+
 const fails = (word: string, status: number, message: string, type: string) => ({
   match: { userMessage: word },
   response: { error: { message, type }, status, retryAfter: 1 },
