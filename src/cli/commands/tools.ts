@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Finding } from "../../core/finding.ts";
 import { fail, homeOf } from "../door.ts";
@@ -51,18 +52,12 @@ async function runDoctor(command: Command): Promise<void> {
 }
 
 async function runAdapterCheck(words: string[], command: Command): Promise<void> {
-  const [{ checkAdapter }, { ADAPTERS }, { adapterCommand }] = await Promise.all([
+  const [{ checkAdapter }, { entryPoint }] = await Promise.all([
     import("../../conformance/check-adapter.ts"),
-    import("../../core/config.ts"),
-    import("../../controller/begin.ts"),
+    import("../../platform/detach.ts"),
   ]);
-  const name = words.join(" ");
-  const argv = adapterCommand({
-    name,
-    adapter: ADAPTERS.includes(name) ? name : words,
-    settings: {},
-    env: {},
-  });
+  const builtIn = entryPoint(`adapter-${words[0]}`);
+  const argv = words.length === 1 && existsSync(builtIn[1]) ? builtIn : words;
   const { settings, model } = command.opts();
   await report(command, await checkAdapter(argv, { settings, model }));
 }
