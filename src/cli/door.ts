@@ -11,7 +11,10 @@ export interface Session {
   caller: Caller;
 }
 
-export const homeOf = (command: Command): Home => locateHome(command.optsWithGlobals().home);
+export function homeOf(command: Command): Home {
+  const { home, store } = command.optsWithGlobals();
+  return { ...locateHome(home), ...(store && { store }) };
+}
 
 export const wantsJson = (command: Command): boolean => command.optsWithGlobals().json === true;
 

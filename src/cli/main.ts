@@ -10,7 +10,7 @@ import { addTasksCommands, addUpkeepCommands } from "./commands/tasks.ts";
 import { addTeamCommands } from "./commands/team.ts";
 import { addToolsCommands } from "./commands/tools.ts";
 import { addUiCommands } from "./commands/ui.ts";
-import { rememberHome } from "./render/command-line.ts";
+import { rememberPlace } from "./render/command-line.ts";
 
 const WRONG_USAGE = 2;
 
@@ -18,6 +18,7 @@ const program = new Command("taskyard")
   .description("Hand work to coding-agent CLIs, and keep an account of it that can be trusted.")
   .version(VERSION)
   .option("--home <dir>", "where tasks are kept (default: $TASKYARD_HOME, else ~/.taskyard)")
+  .option("--store <url>", "a PostgreSQL URL, or files (default: $TASKYARD_STORE, else store in config.yml)")
   .option("--json", "print the reply as JSON, and nothing else")
   .configureHelp({
     showGlobalOptions: true,
@@ -25,7 +26,11 @@ const program = new Command("taskyard")
     subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
   })
   .addHelpText("after", "\nNew here? `taskyard demo` shows the whole workflow, and needs no model.")
-  .hook("preAction", (root) => rememberHome(root.opts().home))
+  .hook("preAction", (root) => {
+    rememberPlace(root.opts());
+    // The URL may hold a password, and any user can read the list of processes.
+    if (root.opts().store) process.title = "taskyard";
+  })
   .exitOverride();
 
 addTasksCommands(program);

@@ -29,7 +29,7 @@ export function columns(rows: string[][]): string[] {
 }
 
 export const table = (header: string[], rows: string[][]): string =>
-  columns([header.map((cell) => paint("dim", cell)), ...rows]).join("\n");
+  columns([header.map((cell) => cell && paint("dim", cell)), ...rows]).join("\n");
 
 export const indent = (text: string, by = "  "): string => text.replace(/^(?=.)/gm, by);
 

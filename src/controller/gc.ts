@@ -1,5 +1,6 @@
 // Frees the disk of what nobody needs any more. Records, results, evidence and branches always stay.
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { type Caller, operatorOnly } from "../core/caller.ts";
 import { UUID } from "../core/ids.ts";
 import { tags } from "../core/marks.ts";
@@ -10,13 +11,15 @@ import { idOf, stateOf } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import { DAY_MS } from "../core/time.ts";
 import { ifPresent } from "../platform/durable.ts";
+import { FILES } from "../supervisor/folder.ts";
 import { removeWorktree } from "../workspace/remove.ts";
 import type { Context } from "./context.ts";
 import { collect } from "./facts.ts";
 import { refreshAll } from "./find.ts";
-import { worktreePath } from "./home.ts";
+import { taskFolder, worktreePath } from "./home.ts";
+import { sizeOf } from "./machines/outbox.ts";
 import { runFile } from "./run-files.ts";
-import { workplaceOf } from "./workplace.ts";
+import { placedHere, workplaceOf } from "./workplace.ts";
 
 export interface Sweep {
   dry_run: boolean;
@@ -48,7 +51,7 @@ async function whyNeeded({ store }: Context, task: Task): Promise<string | undef
 const sweepWorktree = (context: Context, uuid: string, sweep: Sweep): Promise<Task> =>
   context.store.update(uuid, async (task) => {
     const id = idOf(task);
-    const place = await workplaceOf(context, task);
+    const place = await workplaceOf(context, placedHere(context, task));
     const need = await whyNeeded(context, task);
     const fate =
       need || !place
@@ -61,14 +64,30 @@ const sweepWorktree = (context: Context, uuid: string, sweep: Sweep): Promise<Ta
 
 const REMOVED: StoredEvent = { at: "", type: "log", kind: "taskyard", text: "Removed by taskyard gc." };
 /** What is left of each log, so that whoever looks for the events learns where they went. */
-const REMAINS = [
-  ["events", `${JSON.stringify(REMOVED)}\n`],
-  ["stderr", ""],
-] as const;
+const REMAINS = { events: `${JSON.stringify(REMOVED)}\n`, stderr: "" };
 
-/** A run that has ended never writes again, so this needs no lock. */
+/** Returns the bytes that it frees. A run that has ended never writes again, so this needs no lock. */
+async function dropLog(
+  { store, home }: Context,
+  uuid: string,
+  run: number,
+  name: keyof typeof REMAINS,
+  dryRun: boolean,
+): Promise<number> {
+  // On a shared store, the machine that did the run has a copy of its own.
+  const copy = join(taskFolder(home, uuid, run), FILES[name]);
+  const copied = store.isShared ? sizeOf(copy) : 0;
+  const stored = Math.max(
+    ((await store.files.size(uuid, runFile(run, name))) ?? 0) - REMAINS[name].length,
+    0,
+  );
+  if (copied > 0 && !dryRun) rmSync(copy);
+  if (stored > 0 && !dryRun) await store.files.write(uuid, runFile(run, name), REMAINS[name]);
+  return copied + stored;
+}
+
 async function sweepLogs(
-  { store }: Context,
+  context: Context,
   { uuid, id, runs }: Row,
   before: number,
   sweep: Sweep,
@@ -80,12 +99,8 @@ async function sweepLogs(
       sweep.kept.push({ id, what: `logs of run ${run}`, why: "it is unknown, and reconcile needs them" });
       continue;
     }
-    let bytes = 0;
-    for (const [name, remains] of REMAINS) {
-      const excess = ((await store.files.size(uuid, runFile(run, name))) ?? 0) - remains.length;
-      if (excess > 0 && !sweep.dry_run) await store.files.write(uuid, runFile(run, name), remains);
-      bytes += Math.max(excess, 0);
-    }
+    const drop = (name: keyof typeof REMAINS) => dropLog(context, uuid, run, name, sweep.dry_run);
+    const bytes = (await drop("events")) + (await drop("stderr"));
     if (bytes > 0) sweep.logs.push({ id, run, bytes });
   }
 }

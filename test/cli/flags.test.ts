@@ -2,6 +2,7 @@ import { Command } from "commander";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { addTasksCommands } from "../../src/cli/commands/tasks.ts";
+import { commandLine, rememberPlace } from "../../src/cli/render/command-line.ts";
 import { bytes, dollars, duration } from "../../src/cli/render/figures.ts";
 import { ANY_CONTROL, CONTROL, REVISABLE, SUBMIT } from "../../src/cli/tasks/flags.ts";
 import { idFor } from "../../src/cli/tasks/prompt.ts";
@@ -77,3 +78,10 @@ test.for([
   [duration, 3_720_000, "1h 2m"],
   [duration, 90_000_000, "1d 1h"],
 ])("figure %#", ([format, value, text]) => expect(format(value)).toBe(text));
+
+test("a suggested command can be pasted, and holds no password", () => {
+  rememberPlace({ home: "/Ann's tasks", store: "postgres://ann:secret@localhost/yard" });
+  expect(commandLine("list")).toBe(
+    "taskyard --home '/Ann'\\''s tasks' --store postgres://ann@localhost/yard list",
+  );
+});

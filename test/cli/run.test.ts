@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -127,4 +127,15 @@ test.for([
     stdout: "",
     stderr: expect.stringMatching(message),
   });
+});
+
+test("--store outranks the environment, and is kept from the list of processes", async () => {
+  const yard = newYard({}, { TASKYARD_STORE: "nonsense" });
+  expect(await json(yard, "list")).toMatchObject({ ok: false });
+  const { pid, run } = await yard.connect(["--store", "files"]);
+  expect(readFileSync(`/proc/${pid}/cmdline`, "utf8")).not.toContain("--store");
+  await run("t", "Go");
+  expect((await yard.cli(["show", "t", "--store", "files"])).stdout).toContain(
+    "taskyard --store files accept t",
+  );
 });

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import type { Action } from "../../core/actions.ts";
 import { fail } from "../door.ts";
 import { ANY_CONTROL, addFlags, CONTROL, number, REVISABLE, repeated, SUBMIT, text } from "../tasks/flags.ts";
+import { portNumber } from "./ui.ts";
 
 const ID = ["<id>", "the task's id or UUID"] as const;
 const RUN = { run: number("n", "that run (default: the latest)") };
@@ -132,7 +133,9 @@ export function addUpkeepCommands(program: Command): void {
     .description("see the whole workflow, with no model and no config")
     .option("--ui", "instead, show the review page on a made-up project")
     .addOption(
-      new Option("--port <port>", "for --ui (default: any free one)").argParser(Number).implies({ ui: true }),
+      new Option("--port <port>", "for --ui (default: any free one)")
+        .argParser(portNumber)
+        .implies({ ui: true }),
     )
     .addOption(new Option("--no-open", "for --ui: print the link, and open no browser").implies({ ui: true }))
     .action(async ({ ui, port, open }, command) => {

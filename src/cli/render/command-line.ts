@@ -1,12 +1,14 @@
 // Commands that we suggest must work as they are pasted.
-let home: string[] = [];
+import { withoutPassword } from "../../store/address.ts";
 
-export function rememberHome(named: string | undefined): void {
-  home = named ? ["--home", named] : [];
+let place: string[] = [];
+
+export function rememberPlace({ home, store }: { home?: string; store?: string }): void {
+  place = [...(home ? ["--home", home] : []), ...(store ? ["--store", withoutPassword(store)] : [])];
 }
 
 export const quoted = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 export const commandLine = (...words: (string | number)[]): string =>
-  ["taskyard", ...home, ...words].map((word) => quoted(String(word))).join(" ");
+  ["taskyard", ...place, ...words].map((word) => quoted(String(word))).join(" ");

@@ -72,6 +72,8 @@ function termsText(task: TaskView, { input, revised, usage }: Details): string {
   ];
   const fields = {
     Worker: [workerOf(task), task.model].filter(Boolean).join(", "),
+    Runner: task.runner,
+    Repository: terms.repo,
     Directory: task.cwd,
     Branch: task.branch && `${task.branch}, from ${task.base}`,
     "Depends on": terms.depends_on?.join(", "),

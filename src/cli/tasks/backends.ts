@@ -16,14 +16,16 @@ function statusOf({ available, paused_until }: Backend): string {
 
 function backendsText({ backends }: { backends: Backend[] }): string {
   const rows = backends.map((backend) => [
-    backend.name,
+    oneLine(backend.name),
     statusOf(backend),
     ...[backend.version, backend.model, backend.permission].map((cell) => oneLine(cell ?? "-")),
     backend.resume === undefined ? "-" : backend.resume ? "yes" : "no",
     String(backend.running),
+    oneLine(backend.runners?.join(", ") ?? ""),
   ]);
+  const runners = backends.some((backend) => backend.runners) ? "RUNNERS" : "";
   return paragraphs(
-    table(["NAME", "STATUS", "VERSION", "MODEL", "PERMISSION", "RESUMES", "RUNNING"], rows),
+    table(["NAME", "STATUS", "VERSION", "MODEL", "PERMISSION", "RESUMES", "RUNNING", runners], rows),
     section(
       "Why not",
       backends.flatMap(({ name, available, reason }) =>

@@ -63,10 +63,12 @@ export const SUBMIT: Record<string, Flags> = {
     model,
     options: object("passed to the adapter"),
     target_agent: text("name", "instead of a backend: a teammate, a role or 'any' claims it"),
+    runs_on: repeated("label", "its runner must have this label"),
   },
   "What it works on:": {
     id: text("name", "the task's name (default: made from the prompt)"),
     cwd: text("dir", "where it works (default: here)"),
+    repo: text("url", "instead of a directory: a git URL to clone; needs --base"),
     materials: repeated("path", "for the worker to read", "--material"),
     isolation: oneOf("kind", ["none", "worktree"], "worktree: on a git branch of its own"),
     base: text("branch", "what the worktree starts from and merges into"),
