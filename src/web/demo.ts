@@ -73,7 +73,7 @@ export async function demoUi(options: UiOptions): Promise<void> {
   const stopping = new AbortController();
   const stopped = untilStopped().then(() => stopping.abort());
   const root = realpathSync(mkdtempSync(join(tmpdir(), "taskyard-demo-")));
-  const home = locateHome(join(root, "home"), {});
+  const home = { ...locateHome(join(root, "home"), {}), store: "files" };
   const worker = { adapter: "command", settings: { argv: [process.execPath, join(root, "worker.mjs")] } };
   write(join(root, "worker.mjs"), WORKER);
   write(configPath(home), JSON.stringify({ backends: { coder: worker, writer: worker } }));

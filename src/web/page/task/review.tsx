@@ -28,6 +28,7 @@ function About({ review: { task, usage, depends_on, blocks, risk, priority } }: 
         rows={[
           ["Backend", [task.backend, task.model].filter(Boolean).join(" · ")],
           ["Teammate", task.owner ?? task.target_agent],
+          ["Machine", task.runner],
           ["Risk", risk !== "low" && risk],
           ["Priority", priority !== "normal" && priority],
           ["Branch", task.branch && <code>{task.branch}</code>],
