@@ -6,6 +6,8 @@ import { messageOf, Refusal } from "../core/refusal.ts";
 
 /** How long a stop lets requests finish. Docker kills after 10 s. */
 const GRACE_MS = 3000;
+/** Longer than clients and proxies keep an idle connection: if we hang up first, a request on its way is lost. */
+const KEEP_ALIVE_MS = 125_000;
 
 /** What handlers find in `c.env`. */
 export interface Bindings {
@@ -44,6 +46,7 @@ export async function listen(app: App, address: Address): Promise<Listener> {
   const underWay = new Set<AbortController>();
   let isClosing = false;
   const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS },
     getRequestListener((request, { outgoing }) => {
       const exchange = new AbortController();
       underWay.add(exchange);

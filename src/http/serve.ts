@@ -1,10 +1,21 @@
 import { once } from "node:events";
-import { openContext } from "../controller/context.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Context, openContext } from "../controller/context.ts";
 import type { Home } from "../controller/home.ts";
 import { loadToolSets } from "../mcp/tool-sets.ts";
 import { httpApp } from "./app.ts";
 import { listen } from "./listen.ts";
 import { type Flags, settingsOf } from "./settings.ts";
+
+/** For a pass or a notification under way. With the listener's grace, a stop stays under Docker's 10 s. */
+const DISPATCHER_GRACE_MS = 5000;
+
+/** Launched agents reach a server that listens everywhere on loopback. */
+async function dispatch(context: Context, url: string, signal: AbortSignal): Promise<void> {
+  const { dispatchLoop } = await import("../controller/dispatch/loop.ts");
+  const local = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:");
+  return dispatchLoop(context, signal, { mcpUrl: `${local}/mcp` });
+}
 
 /** Serves until SIGTERM or SIGINT. Runs go on without it. */
 export async function serveHttp(home: Home, flags: Flags): Promise<void> {
@@ -22,8 +33,14 @@ export async function serveHttp(home: Home, flags: Flags): Promise<void> {
     const { url, close } = await listen(await httpApp(context, settings, sets), settings.address);
     const agents = settings.credentials.agents.map(({ name }) => name);
     await context.log("info", `Listening on ${url}`, { url, queue: home.queue, agents });
-    await stopped;
-    await close();
+    const dispatching = flags.dispatch ? dispatch(context, url, stop.signal) : stopped;
+    try {
+      // The dispatcher ends first only by failing, as on a wrong setting.
+      await Promise.race([stopped, dispatching]);
+    } finally {
+      await close();
+    }
+    await Promise.race([dispatching, sleep(DISPATCHER_GRACE_MS)]);
     await context.log("info", "Stopped");
   } finally {
     await context.store.close();

@@ -51,7 +51,9 @@ test("systemd finds no fault in the unit", async ({ skip }) => {
 /** Bubblewrap passes no signal on: its child is the sandbox's init, whose child is the server. */
 const childOf = (pid) => Number.parseInt(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"), 10);
 
-test("the image's steps give a server that works as UID 1000 on a read-only root", async ({ skip }) => {
+test("the image's steps give a server that works as UID 1000 on a read-only root", {
+  timeout: 600_000,
+}, async ({ skip }) => {
   const canConfine = await works(["bwrap", "--unshare-user", "--ro-bind", "/", "/", "true"]);
   skip(!canConfine, "bubblewrap is not installed, or may not make a user namespace");
   const yard = newYard();

@@ -66,6 +66,13 @@ test("the server guards every route, and refuses a long body before it has all c
   ]).toEqual([200, 200, 200]);
 });
 
+test("an idle connection outlasts a client's usual 90 s, so a busy server resets no request", async () => {
+  const { url, close } = await listen(new Hono(), { host: "127.0.0.1", port: 0 });
+  onTestFinished(close);
+  const { headers } = await fetch(url);
+  expect(Number(/timeout=(\d+)/.exec(headers.get("keep-alive"))[1])).toBeGreaterThan(90);
+});
+
 test("a request's signal aborts when its client goes, and a stop does not wait for a stuck one", async () => {
   const signals = [];
   const app = new Hono().get("/", (c) => new Promise(() => signals.push(c.env.signal)));

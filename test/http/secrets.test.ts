@@ -1,9 +1,15 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { ifPresent } from "../../src/platform/durable.ts";
 import { REQUEST } from "../queue/support.ts";
 import { credentialsFor, serveHttp, tokenOf } from "../support/http.ts";
 import { newYard, script } from "../support/yard.ts";
+
+const filesHolding = (root, text) =>
+  readdirSync(root, { recursive: true }).filter((path) =>
+    ifPresent(() => statSync(join(root, path)).isFile() && readFileSync(join(root, path)).includes(text)),
+  );
 
 test("no secret reaches a log, a record, a reply or a worker", async () => {
   const yard = newYard({ agents: { planner: { backends: ["puppet"] } } });
@@ -30,20 +36,32 @@ test("no secret reaches a log, a record, a reply or a worker", async () => {
   ];
   const { stdout, stderr } = await server.stop();
 
-  const paths = readdirSync(yard.root, { recursive: true }).filter((path) =>
-    statSync(join(yard.root, path)).isFile(),
-  );
-  const texts = Object.fromEntries(
-    paths.map((path) => [path, readFileSync(join(yard.root, path), "latin1")]),
-  );
-  const holding = (value) =>
-    Object.entries({ ...texts, stdout, stderr, replies: JSON.stringify(replies) })
-      .filter(([, text]) => text.includes(value))
-      .map(([place]) => place);
-  expect(holding("passed-on")).toEqual(
+  expect(filesHolding(yard.root, "passed-on")).toEqual(
     expect.arrayContaining(["work/worker.env", "work/check.env", expect.stringMatching(/environments/)]),
   );
   const { TASK_QUEUE_CLIENT_SCOPES_BOT: _, ...configured } = credentialsFor(agents, clients);
-  for (const secret of [...Object.values(configured), ...["shell", "bot", "stranger"].map(tokenOf)])
-    expect(holding(secret), secret).toEqual([]);
+  for (const secret of [...Object.values(configured), ...["shell", "bot", "stranger"].map(tokenOf)]) {
+    expect(filesHolding(yard.root, secret), secret).toEqual([]);
+    expect(JSON.stringify([stdout, stderr, replies])).not.toContain(secret);
+  }
+});
+
+test("an agent that --dispatch launches gets this server's address, and no token but its own", async () => {
+  const yard = newYard();
+  yard.configure({ agents: { builder: { backend: "puppet", project_dir: yard.work } } });
+  const server = await serveHttp(yard, { args: ["--dispatch"], clients: { bot: "read" } });
+  const planner = await server.connect("planner");
+  await planner.call("submit_task", { ...REQUEST, workflow_mode: "auto" });
+  await expect.poll(() => yard.starts()).toHaveLength(1);
+
+  const [start] = yard.starts();
+  expect(start.mcp_servers["task-queue"]).toEqual({
+    url: `${server.url}/mcp`,
+    headers: { Authorization: `Bearer ${tokenOf("builder")}` },
+  });
+  expect(JSON.stringify(start).replaceAll(tokenOf("builder"), "")).not.toMatch(/for-tests|sha256:/);
+  const { exitCode, stderr } = await server.stop();
+  expect(exitCode).toBe(0);
+  expect(stderr).not.toContain("for-tests");
+  await expect.poll(() => filesHolding(yard.home, "for-tests")).toEqual([]);
 });

@@ -25,6 +25,7 @@ test("a start that cannot work is refused, with its cause and no secret", async 
     [[...HTTP, "--port", busy], {}, 1, /the port is in use/],
     [[...HTTP, "--public-url", "tasks.test"], {}, 1, /--public-url must be a URL/],
     [[...HTTP, "--tools", "queues"], {}, 1, /--tools.*controller, queue, team/],
+    [[...HTTP, "--dispatch"], { DISPATCHER_MAX_RUN_SECONDS: "6h" }, 1, /RUN_SECONDS must be a whole number/],
     [[...HTTP, "--as", "planner"], {}, 2, /--as .* cannot be used with/],
     [["serve", "--dispatch"], {}, 2, /need --http/],
     [["serve", "--as", "Operator"], {}, 1, /reserved/],
