@@ -6,7 +6,7 @@ export function withoutPassword(address: string): string {
   const scheme = /^[a-z+]+:\/+/i.exec(address)?.[0] ?? "";
   const rest = address
     .slice(scheme.length)
-    .replace(/(?<=^|[?&\s])(ssl)?password\s*=[^&]*&?/gi, "")
+    .replace(/(?<=^|[?\s]|\?.*&)(ssl)?password\s*=[^&]*&?/gi, "")
     // Up to the last @, since people forget to escape the ones in a password.
     .replace(/^([^:/]*):.*@/s, "$1@");
   return scheme + rest.replace(/[?&\s]$/, "");

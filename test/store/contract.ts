@@ -96,6 +96,21 @@ export function storeContract(name: string, factory: () => Fixture | Promise<Fix
       });
     });
 
+    test("import keeps a record as it is, and replaces only the one that is expected", async () => {
+      const id = randomUUID();
+      const text = `# By hand\r\nid: ${id}\r\nstatus: approved\r\ntarget_agent: builder\r\nsize: 1.50\r\n`;
+      const first = { text, filename: "by-hand.yml", location: "queue" };
+      const second = { ...first, text: text.replace("approved", "failed"), location: "dead-letters" };
+      expect([await store.import(first, second), await store.import(first)]).toEqual([false, true]);
+      expect([await other.source(id), await markedIds(other, BOARD)]).toEqual([first, [id]]);
+      expect([await store.import(second), await store.import(second, second)]).toEqual([false, false]);
+      expect(await store.import(second, first)).toBe(true);
+      expect([await other.source(id), await other.marks(BOARD)]).toEqual([second, []]);
+      await expect(store.import({ ...first, text: "id: [" })).rejects.toMatchObject({
+        code: "invalid_input",
+      });
+    });
+
     describe("update", () => {
       test("returns what the next reader sees, and removes a key set to undefined", async () => {
         const { id } = await add(store, { parked_from: "approved" });
@@ -145,6 +160,17 @@ export function storeContract(name: string, factory: () => Fixture | Promise<Fix
         expect(changed.summary).toBe(`${[a.id, b.id, b.id]} 2`);
       });
 
+      test("what a change wrote elsewhere stays when it refuses, and what failed there spoils nothing", async () => {
+        const [a, b] = [await add(store), await add(store)];
+        const refusing = store.update(a.id, async () => {
+          await store.update(randomUUID(), claim).catch(() => {});
+          await Promise.all([store.update(b.id, claim), store.documents.put("pause", "echo", 1)]);
+          return new Refusal("blocked", "no");
+        });
+        await expect(refusing).rejects.toMatchObject({ code: "blocked" });
+        expect([await other.get(b.id), await other.documents.get("pause", "echo")]).toEqual([claim(b), 1]);
+      });
+
       test("a held lock delays no reader and no other task", async () => {
         const [a, b] = [await add(store), await add(store)];
         const release = await lockTask(other, a.id);
@@ -190,6 +216,7 @@ export function storeContract(name: string, factory: () => Fixture | Promise<Fix
         const marks = await other.marks(BOARD);
         expect(idsOf(marks)).toEqual(idsOf([urgent, early, late]));
         expect(await markedIds(other, BOARD, (key) => key !== marks[1].key)).toEqual(idsOf([urgent, late]));
+        expect(await other.marks(BOARD, 2)).toEqual(marks.slice(0, 2));
         await store.update(urgent.id, claim);
         await store.update(late.id, setting({ payload: payload({ priority: "high" }) }));
         expect(idsOf(await other.marks(BOARD))).toEqual(idsOf([late, early]));
@@ -291,6 +318,24 @@ export function storeContract(name: string, factory: () => Fixture | Promise<Fix
         });
       });
 
+      test("tells apart, and keeps, texts with NUL and lone surrogates", async () => {
+        const texts = ["a\0", "a\ud800", "a\udc00", "a\ufffd", "a\\0", 'a"{,}'];
+        const tasks = [];
+        for (const text of texts)
+          tasks.push(await add(store, { status: text, summary: text, source_agent: text, task_type: text }));
+        for (const [i, text] of texts.entries()) {
+          for (const filter of [{ text }, { source: text }, { type: text }, { statuses: [text] }]) {
+            const listing = await other.list({ ...ALL, ...filter, states: [text] });
+            expect(listing).toEqual({
+              rows: [rowOf(tasks[i])],
+              total: 1,
+              counts: { [text]: 1 },
+              damaged: [],
+            });
+          }
+        }
+      });
+
       test("hides an expired task unless an open one depends on it", async () => {
         const { id } = await add(store, { status: "completed" });
         const isShown = async (at) =>
@@ -316,6 +361,14 @@ export function storeContract(name: string, factory: () => Fixture | Promise<Fix
       expect(order).toEqual(["other name", "same name", "same name"]);
       await expect(store.withLock(id, () => Promise.reject(new Error("oops")))).rejects.toThrow("oops");
       expect(await other.withLock(id, async () => 7)).toBe(7);
+    });
+
+    test("a change under a named lock is everybody's before the lock is freed", async () => {
+      const [a, b] = [await add(store), await add(store)];
+      await store.withLock("admission", async () => {
+        await Promise.all([a, b, a].map(({ id }) => store.update(id, claim)));
+        expect(await other.update(a.id, (same) => same)).toEqual(claim(claim(a)));
+      });
     });
 
     test("watch tells of another handle's writes until it is stopped", async () => {
@@ -344,6 +397,7 @@ export function storeContract(name: string, factory: () => Fixture | Promise<Fix
           ["claude", value],
         ]),
       );
+      expect((await other.documents.kinds()).sort()).toEqual(["pause", "runner"]);
       await store.documents.delete("pause", "claude");
       await store.documents.delete("none", "claude");
       expect(await other.documents.get("pause", "claude")).toBeUndefined();
@@ -365,6 +419,27 @@ export function storeContract(name: string, factory: () => Fixture | Promise<Fix
       expect([await read(1, 2), await read(4, 2 ** 30), await read(9)]).toEqual([[98, 99], [255], []]);
       await store.files.write(id, name, "é");
       expect(await other.files.size(id, name)).toBe(2);
+      await store.files.write(id, "empty", "");
+      expect(await other.files.read(id, "empty")).toHaveLength(0);
+      expect((await other.files.list(id)).sort()).toEqual([name, "empty"]);
+      await expect(store.files.write(id, "../x", "")).rejects.toMatchObject({ code: "invalid_input" });
+    });
+
+    test("any part of a long file reads back, and appends at once all arrive whole", async () => {
+      const id = randomUUID();
+      const bytes = Buffer.from(Array.from({ length: 300_000 }, (_, i) => i % 251));
+      await store.files.write(id, "log", "");
+      await store.files.append(id, "log", bytes.subarray(0, 200_000));
+      await store.files.append(id, "log", bytes.subarray(200_000));
+      for (const offset of [0, 65_535, 65_536, 199_999, 299_999, 300_000, 2 ** 40]) {
+        for (const length of [0, 1, 2, 65_536, 150_000, Infinity]) {
+          const part = await other.files.read(id, "log", offset, length);
+          expect(part.equals(bytes.subarray(offset, offset + length)), `${offset}+${length}`).toBe(true);
+        }
+      }
+      const lines = Array.from({ length: 20 }, (_, i) => `line ${i}\n`);
+      await Promise.all(lines.map((line, i) => (i % 2 ? store : other).files.append(id, "lines", line)));
+      expect(`${await store.files.read(id, "lines")}`.split(/(?<=\n)/).sort()).toEqual(lines.sort());
     });
   });
 }

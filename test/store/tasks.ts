@@ -44,7 +44,7 @@ export const noting =
     history: [...task.history, { timestamp: iso(now), status: status ?? task.status, actor: "test", note }],
   });
 
-export const claim = noting("Claimed", "in-progress");
+export const claim = (task) => noting("Claimed", "in-progress")(task);
 
 export const idsOf = (items) => items.map((item) => item.uuid ?? item.id);
 
