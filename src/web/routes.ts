@@ -33,9 +33,9 @@ const strictHeaders = secureHeaders({
 
 const cached =
   (policy: string): MiddlewareHandler =>
-  (c, next) => {
-    c.header("Cache-Control", policy);
-    return next();
+  async (c, next) => {
+    await next();
+    c.header("Cache-Control", c.res.ok ? policy : "no-store");
   };
 
 export interface ReviewPage {
