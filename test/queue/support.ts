@@ -38,3 +38,7 @@ export const recordOf = (yard, id, folder = "") => parse(textOf(yard, id, folder
 
 /** A command of the operator's, and its reply. */
 export const operate = async (yard, ...args) => JSON.parse((await yard.cli(["--json", ...args])).stdout);
+
+/** One pass of the dispatcher, and its reply. */
+export const dispatch = async (yard, env = {}) =>
+  JSON.parse((await yard.cli(["--json", "dispatch", "--once"], { env })).stdout);
