@@ -3,20 +3,16 @@ import { expect, test } from "vitest";
 import { plant, recordOf } from "../queue/support.ts";
 import { serveHttp, tokenOf } from "../support/http.ts";
 import { newYard } from "../support/yard.ts";
-import { mcpTool } from "./fixtures.ts";
+import { mcpTool, onWord } from "./fixtures.ts";
 import { cleanEnvironment } from "./support/environment.ts";
 import { startModel } from "./support/model.ts";
 
 test("claude, launched by the dispatcher, claims and closes its task over HTTP", async () => {
   const id = randomUUID();
-  const update = (fields) => mcpTool("task-queue", "update_task", { task_id: id, ...fields })("claude");
-  const toolCalls = [update({ status: "in-progress" }), update({ status: "completed", output: "Built" })];
-  const { url, journal } = await startModel([
-    {
-      match: { userMessage: id, toolName: toolCalls[0].name, hasToolResult: false },
-      response: { toolCalls },
-    },
-  ]);
+  const update = (fields) => mcpTool("task-queue", "update_task", { task_id: id, ...fields });
+  const { url, journal } = await startModel(
+    onWord(id, update({ status: "in-progress" }), update({ status: "completed", output: "Built" })),
+  );
   const { env, cwd } = cleanEnvironment(url);
   const yard = newYard({ agents: { builder: { project_dir: cwd } } }, env);
   const server = await serveHttp(yard, { args: ["--dispatch"] });

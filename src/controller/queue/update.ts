@@ -20,6 +20,7 @@ import { UPDATE_STATUSES } from "../../core/queue/requests.ts";
 import { must, Refusal, refuse } from "../../core/refusal.ts";
 import { idOf, latestRun, runNumber } from "../../core/state.ts";
 import type { Task } from "../../core/task.ts";
+import { hasSharedScope } from "../../core/team/board.ts";
 import { validate } from "../../core/validate.ts";
 import type { TaskView } from "../../core/view.ts";
 import type { ResultFile } from "../../supervisor/folder.ts";
@@ -32,7 +33,7 @@ import { writeRunFile } from "../run-files.ts";
 import { withSequel } from "../settle.ts";
 import { viewFor } from "../views.ts";
 import { thenWait } from "../wait.ts";
-import { type By, changeOpenTask, stepOf, uuidFor } from "./target.ts";
+import { type By, changeOpenTask, findRecord, stepOf, uuidFor } from "./target.ts";
 
 export interface UpdateRequest {
   task_id: string;
@@ -119,12 +120,18 @@ export async function updateTask(
   const status = must(statusAmong(UPDATE_STATUSES, request.status));
   const lists = must(validate(listsSchema, request, "update_task"));
   const step = { ...stepOf(by, note), on_behalf_of: on_behalf_of || undefined };
-  const changed = await changeOpenTask(context, uuid, (task, now) => {
-    refuse(callerProblem(task, by, request) ?? runProblem(task, by, request) ?? updateProblem(task, status));
-    return status === "in-progress"
-      ? claim(context, task, step, now)
-      : report(context, task, { outcome: status, output, ...lists }, step, now);
-  });
+  const apply = () =>
+    changeOpenTask(context, uuid, (task, now) => {
+      refuse(
+        callerProblem(task, by, request) ?? runProblem(task, by, request) ?? updateProblem(task, status),
+      );
+      return status === "in-progress"
+        ? claim(context, task, step, now)
+        : report(context, task, { outcome: status, output, ...lists }, step, now);
+    });
+  // Two tasks with overlapping scopes must not begin in the same moment.
+  const needsAdmission = status === "in-progress" && hasSharedScope(await findRecord(context, uuid));
+  const changed = await (needsAdmission ? context.store.withLock("admission", apply) : apply());
   const current = await followThrough(context, changed);
   if (!current.taskyard.input) return { task_id };
   const task = status === "in-progress" ? await prepared(context, current) : current;
