@@ -1,23 +1,28 @@
 // The other way round: each real CLI is the client, registered by `taskyard setup`.
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { makeRepository } from "../support/git.ts";
+import { makeRepository, writeFiles } from "../support/git.ts";
 import { isAlive, newYard, PUPPET, script } from "../support/yard.ts";
 import { inTurns, mcpTool } from "./fixtures.ts";
 import { cleanEnvironment } from "./support/environment.ts";
 import { startModel } from "./support/model.ts";
 import { CLIS } from "./support/tools.ts";
 
-const APPROVE = 'mcp_servers.taskyard.default_tools_approval_mode="approve"';
+const UNATTENDED = { claude: ["-p"], codex: ["exec", "-"], gemini: ["--skip-trust"], opencode: ["run"] };
 
-/** Each runs unattended, with the tools allowed. */
-const UNATTENDED = {
-  claude: ["-p", "--allowedTools", "mcp__taskyard"],
-  codex: ["exec", "-c", APPROVE, "-"],
-  gemini: ["--skip-trust", "--approval-mode", "yolo"],
-  opencode: ["run"],
+/** What `setup` tells the user to add, so that the tools need no approval. */
+const ALLOW = {
+  claude: (home) =>
+    writeFiles(home, { ".claude/settings.json": '{"permissions":{"allow":["mcp__taskyard"]}}' }),
+  codex: (home) =>
+    appendFileSync(join(home, ".codex/config.toml"), 'default_tools_approval_mode = "approve"\n'),
+  gemini(home) {
+    const settings = readFileSync(join(home, ".gemini/settings.json"), "utf8");
+    writeFiles(home, { ".gemini/settings.json": settings.replace('"taskyard": {', '$&"trust": true,') });
+  },
+  opencode() {},
 };
 
 const submit = (input) => mcpTool("taskyard", "agent_submit", input);
@@ -43,8 +48,14 @@ async function setUp(cli, fixtures) {
     });
     expect(stdout + stderr).toMatch(new RegExp(`^${outcome} with`));
   }
-  const orchestrate = (args = UNATTENDED[cli]) =>
-    execa(cli, args, { cwd: yard.work, env, extendEnv: false, input: "Have it done.", timeout: 200_000 });
+  const orchestrate = () =>
+    execa(cli, UNATTENDED[cli], {
+      cwd: yard.work,
+      env,
+      extendEnv: false,
+      input: "Have it done.",
+      timeout: 200_000,
+    });
   return { yard, journal, orchestrate };
 }
 
@@ -60,6 +71,7 @@ test.each(CLIS)("%s submits, waits and accepts, and a run outlives its exit", as
       control({ action: "accept", id: "hello", expected_run: 1 }),
     ),
   );
+  ALLOW[cli](yard.env.HOME);
   expect((await orchestrate()).stdout).toContain("Done.");
   // The model is offered the skill: by its description or, by Codex, as a path.
   expect(journal.join()).toMatch(/Delegate work to other coding agents|taskyard\/SKILL\.md/);
@@ -74,15 +86,12 @@ test.each(CLIS)("%s submits, waits and accepts, and a run outlives its exit", as
   expect(await lead.settled("long")).toMatchObject({ state: "completed", run: 1 });
 });
 
-test.each([
-  ["claude", ["-p"]],
-  ["codex", ["exec", "-"]],
-])("setup does not let an unattended %s start work that its user has not allowed", async (cli, args) => {
+test.each(["claude", "codex"])("after setup alone, an unattended %s starts no work", async (cli) => {
   const { yard, journal, orchestrate } = await setUp(
     cli,
     inTurns(cli, submit({ id: "a", backend: "echo", prompt: "Hi." })),
   );
-  await orchestrate(args);
+  await orchestrate();
   expect(journal.at(-1)).toMatch(/haven't granted it|approval is unavailable/);
   expect(await (await yard.connect()).query("list")).toMatchObject({ tasks: [] });
 });
@@ -92,9 +101,7 @@ test("a codex worker that finds the registered server cannot accept as the orche
     "codex",
     inTurns("codex", control({ action: "accept", id: "other", expected_run: 1 })),
   );
-  yard.configure({
-    backends: { codex: { settings: { program: ["codex", "-c", APPROVE], permission: "full" } } },
-  });
+  ALLOW.codex(yard.env.HOME);
   const lead = await yard.connect();
   await lead.run("other", "Hi.", { backend: "echo" });
   await lead.run("worker", "Accept the other task.", { backend: "codex" });
