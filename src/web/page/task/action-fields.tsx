@@ -47,7 +47,7 @@ export function SendBackFields({ task }: { task: TaskView }) {
             Include what went wrong
           </label>
           <div class="boxed">
-            <Fold title="What went wrong, as the worker reads it">
+            <Fold title="What the worker will read">
               <Text text={followUp} code />
             </Fold>
           </div>

@@ -61,6 +61,13 @@ function Evidence({ passed, problems, checks, artifacts }: NonNullable<Outcome["
   );
 }
 
+export const Reason = ({ reason, detail }: { reason?: string; detail?: string }) => (
+  <>
+    <strong>{reason}</strong>
+    {detail && `: ${detail}`}
+  </>
+);
+
 export function RunOutcome({ uuid, run, version }: { uuid: string; run: number; version: string }) {
   const loaded = useData<Outcome>(taskPath(uuid, "outcome", { run }), { version });
   return (

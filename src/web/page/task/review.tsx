@@ -7,7 +7,7 @@ import { Facts, Fold, Notice, Panel, Text, When } from "../parts/basics.tsx";
 import { lazy } from "../parts/lazy.tsx";
 import { State } from "../parts/state.tsx";
 import { Events } from "./events.tsx";
-import { RunOutcome } from "./outcome.tsx";
+import { Reason, RunOutcome } from "./outcome.tsx";
 import type { TabProps } from "./tab.ts";
 
 const ChangesView = lazy(async () => (await import("../diff/changes.tsx")).ChangesView);
@@ -20,7 +20,13 @@ const links = (tasks: Review["blocks"]) =>
     </span>
   ));
 
-function About({ review: { task, usage, depends_on, blocks, risk, priority } }: { review: Review }) {
+function About({
+  review: { task, usage, depends_on, blocks, risk, priority, terms, offers },
+}: {
+  review: Review;
+}) {
+  // Whoever approves a task also lets these run.
+  const commands = offers.includes("approve") ? [...(terms?.setup ?? []), ...(terms?.checks ?? [])] : [];
   const isLinked = depends_on.length + blocks.length > 0;
   return (
     <Panel title="Details" beside={isLinked && <a href={linkTo("graph", { around: task.id })}>Graph</a>}>
@@ -30,6 +36,7 @@ function About({ review: { task, usage, depends_on, blocks, risk, priority } }: 
           ["Teammate", task.owner ?? task.target_agent],
           ["Machine", task.runner],
           ["Risk", risk !== "low" && risk],
+          ["Commands", commands.length > 0 && <code>{commands.join("\n")}</code>],
           ["Priority", priority !== "normal" && priority],
           ["Branch", task.branch && <code>{task.branch}</code>],
           ["Merges into", task.base && <code>{task.base}</code>],
@@ -53,7 +60,7 @@ const Troubles = ({ review: { task, last_chore } }: { review: Review }) => (
   <>
     {task.reason && (
       <Notice tone={task.state === "failed" ? "bad" : "warn"}>
-        <strong>{task.reason}</strong> {task.detail}
+        <Reason {...task} />
         {task.retry_at && (
           <p>
             It can go on <When at={task.retry_at} />.

@@ -5,7 +5,7 @@ import { linkToTask } from "../lib/route.ts";
 import { Await, Empty, Fold, Notice, Panel, Text, useFirst, When } from "../parts/basics.tsx";
 import { State } from "../parts/state.tsx";
 import { Events } from "./events.tsx";
-import { RunOutcome } from "./outcome.tsx";
+import { Reason, RunOutcome } from "./outcome.tsx";
 import type { TabProps } from "./tab.ts";
 
 type Run = Review["runs"][number];
@@ -81,7 +81,7 @@ export function RunsTab({ review, query }: TabProps) {
       <div class="stack" key={run.n}>
         {run.reason && (
           <Notice>
-            <strong>{run.reason}</strong> {run.detail}
+            <Reason {...run} />
           </Notice>
         )}
         <Told uuid={task.uuid} run={run} />
