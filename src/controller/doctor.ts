@@ -26,7 +26,9 @@ async function checkStore(home: Home): Promise<Finding[]> {
     const context = await openContext(home, true);
     return await checkRecords(context).finally(() => context.store.close());
   } catch (error) {
-    return findingsOf({ tasks: failed(messageOf(error), "Mend that, and run doctor again.") });
+    return findingsOf({
+      tasks: failed(messageOf(error), "Mend the store, or name another with store in config.yml."),
+    });
   }
 }
 
@@ -36,8 +38,10 @@ export async function diagnose(home: Home): Promise<Finding[]> {
   const isUsable = Object.values(places).every(({ status }) => status !== "failed");
   const exists = existsSync(home.path);
   const { config, verdict } = readConfig(home);
+  // Without a config to name the store, the usual one is still worth a look.
+  const store = home.store ?? (config ? undefined : "files");
   // Before the home's mode is judged: opening an empty folder as a home makes it private.
-  const records = isUsable && exists ? await checkStore(home) : [];
+  const records = isUsable && exists ? await checkStore({ ...home, store }) : [];
   const backends = config
     ? await checkBackends(config)
     : findingsOf({ backends: skipped("The config must load first.") });

@@ -50,7 +50,7 @@ test("names what waits for a person, also while the config is broken", async () 
   const { failed, of } = await doctor(yard);
   expect(failed).toEqual(["config", "damaged file"]);
   expect(of("config")).toMatchObject([{ detail: containing('did you mean "max_parallel"') }]);
-  expect(of("tasks")).toMatchObject([{ detail: "2 readable" }]);
+  expect(of("tasks")).toMatchObject([{ detail: `2 readable in ${yard.queue}` }]);
   expect(of("damaged file")).toMatchObject([{ detail: containing("20260101-000000-aaaaaaaa.yml") }]);
   expect(of("unknown task")).toMatchObject([{ remedy: containing("taskyard reconcile lost") }]);
   expect(of("pause")).toMatchObject([{ remedy: containing("backends --resume echo") }]);
@@ -96,6 +96,14 @@ test.each([
   const { of } = await doctor(yard, ["--home", join(yard.root, "bad")]);
   expect(of("home")).toMatchObject([{ status: "failed", detail: containing(cause) }]);
   expect(of("git")).toMatchObject([{ status: "ok" }]);
+});
+
+test("names a store that is not one, without its password", async () => {
+  const { of } = await doctor(newYard({ closing: true }), [], {
+    TASKYARD_STORE: "mysql://me:s3cret@127.0.0.1/db",
+  });
+  expect(of("tasks")).toMatchObject([{ status: "failed", detail: containing("is not a store") }]);
+  expect(of("tasks")[0].detail).not.toContain("s3cret");
 });
 
 test.each([

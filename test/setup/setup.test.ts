@@ -220,6 +220,13 @@ test("gemini is told the names of the keys that are set, and never their values"
   expect(user.entry().trust).toBe(true);
 });
 
+test("a store's address is not written, and the user is told", async () => {
+  const user = userOf("cursor");
+  const { notes } = await user.setup([], { TASKYARD_STORE: "postgres://me:s3cret@127.0.0.1/db" });
+  expect(notes.join()).toContain("TASKYARD_STORE");
+  expect(user.read() + notes.join()).not.toContain("s3cret");
+});
+
 test("a linked file stays a link, with its mode", async () => {
   const user = userOf("gemini");
   const called = user.install("gemini");

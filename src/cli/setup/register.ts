@@ -31,11 +31,16 @@ function ownOptions(entry: Fields): string[] {
   return options.filter((word, index) => !/^--home(=|$)/.test(word) && options[index - 1] !== "--home");
 }
 
-function notesFor(client: Client, { args: [script] }: Server): string[] {
-  const fleeting =
-    "This copy is in npx's cache, which npm may clear. Install it with npm, and run setup again.";
-  return script?.includes("/_npx/") ? [fleeting, ...client.notes] : client.notes;
-}
+const IN_CACHE =
+  "This copy is in npx's cache, which npm may clear. Install it with npm, and run setup again.";
+const STORE_LEFT_OUT =
+  "TASKYARD_STORE may hold a password, so it is not written. Start the client with it set, or put store in config.yml.";
+
+const notesFor = (client: Client, { args: [script] }: Server): string[] => [
+  ...(script?.includes("/_npx/") ? [IN_CACHE] : []),
+  ...(process.env.TASKYARD_STORE ? [STORE_LEFT_OUT] : []),
+  ...client.notes,
+];
 
 /** What `register` writes for a client that has no entry yet. Reads no settings, so it shows no secret. */
 export const plan = (client: Client, server: Server) => ({

@@ -4,6 +4,7 @@ import { RUN_VARIABLE } from "../../core/environment.ts";
 /** Gemini withholds these, by their names or their values. */
 export const SECRET_VARIABLES = [
   "TASKYARD_STORE",
+  "PGPASSWORD",
   "ANTHROPIC_API_KEY",
   "ANTHROPIC_AUTH_TOKEN",
   "CLAUDE_CODE_OAUTH_TOKEN",

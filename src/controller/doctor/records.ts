@@ -24,9 +24,10 @@ export async function checkRecords(context: Context): Promise<Finding[]> {
     limit: SHOWN_MAX,
   });
   const readable = Object.values(counts).reduce((sum, count) => sum + count, 0);
-  const mend = `Repair it, or move it out of ${context.home.queue}.`;
+  const place = context.store.isShared ? "the database" : context.home.queue;
+  const mend = `Repair it, or move it out of ${place}.`;
   return [
-    { name: "tasks", ...ok(`${readable} readable`) },
+    { name: "tasks", ...ok(`${readable} readable in ${place}`) },
     ...damaged.slice(0, SHOWN_MAX).map(({ file, error }) => ({
       name: "damaged file",
       ...failed(`${file}: ${error}`, mend),
