@@ -231,12 +231,12 @@ test("a linked file stays a link, with its mode", async () => {
   const user = userOf("gemini");
   const called = user.install("gemini");
   writeFiles(user.home, { "dotfiles/gemini.json": "{}" });
-  fs.chmodSync(join(user.home, "dotfiles/gemini.json"), 0o640);
+  fs.chmodSync(join(user.home, "dotfiles/gemini.json"), 0o664);
   fs.mkdirSync(dirname(user.file));
   fs.symlinkSync("../dotfiles/gemini.json", user.file);
   await user.setup();
   expect(fs.lstatSync(user.file).isSymbolicLink()).toBe(true);
-  expect(fs.statSync(user.file).mode & 0o777).toBe(0o640);
+  expect(fs.statSync(user.file).mode & 0o777).toBe(0o664);
   expect(argvOf(user.entry("dotfiles/gemini.json"))).toEqual(SERVER);
   expect(called()).toEqual([]);
 });

@@ -1,6 +1,7 @@
 // A client's settings file, which is the user's: only the values that differ are touched.
 import {
   accessSync,
+  chmodSync,
   constants,
   existsSync,
   lstatSync,
@@ -83,7 +84,9 @@ function replaceFile(file: string, text: string): void {
   if (target) {
     // A rename would replace a file that the user has made read-only.
     accessSync(target, constants.W_OK);
-    writeDurably(target, text, statSync(target).mode);
+    const { mode } = statSync(target);
+    writeDurably(target, text);
+    chmodSync(target, mode);
   } else {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text, { mode: 0o600 });
