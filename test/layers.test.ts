@@ -25,7 +25,7 @@ const imports = ["src", "adapters"]
   .flatMap((root) => readdirSync(root, { recursive: true }).map((name) => join(root, name)))
   .filter((file) => /\.tsx?$/.test(file))
   .flatMap((file) =>
-    [...readFileSync(file, "utf8").matchAll(/(?:\bfrom |\bimport\()"([^"]+)"/g)].map(([, name]) => ({
+    [...readFileSync(file, "utf8").matchAll(/(?:\bfrom |\bimport\()"([^"$]+)"/g)].map(([, name]) => ({
       file,
       name: name.startsWith(".") ? relative(".", join(dirname(file), name)) : name,
     })),

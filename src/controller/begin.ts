@@ -1,18 +1,18 @@
 // Opens a run that has passed the gate, or a chore. Each is called inside a change of the task.
-import { appendFileSync, mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
 import type { Session } from "../core/account.ts";
 import type { Backend } from "../core/config.ts";
 import type { Environment } from "../core/environment.ts";
 import { asNeighbour } from "../core/gate.ts";
-import { SYSTEM } from "../core/history.ts";
+import { DISPATCHER, SYSTEM } from "../core/history.ts";
 import { type McpServer, PROTOCOL, type RunRequest } from "../core/protocol.ts";
 import { beginRun } from "../core/runs.ts";
 import { idOf, runNumber, termsOf, verdictOf } from "../core/state.ts";
 import { type Task, withAccount } from "../core/task.ts";
 import { budgetLeft } from "../core/usage.ts";
 import { entryPoint } from "../platform/detach.ts";
-import { FILES, type PromptFile } from "../supervisor/folder.ts";
+import type { PromptFile } from "../supervisor/folder.ts";
+import { addNeighbours } from "../supervisor/neighbours.ts";
 import type { ChoreJob } from "../supervisor/plan.ts";
 import { briefFor } from "./briefing.ts";
 import type { Context } from "./context.ts";
@@ -51,17 +51,8 @@ const insideRun = (servers: Record<string, McpServer>, variables: Environment) =
 export async function noteBeginning(context: Context, begun: Task, told: PromptFile): Promise<void> {
   await writeRunFile(context, begun, runNumber(begun), "prompt", told);
   const others = await tasksBeside(context, begun);
-  // On this machine's disk, where the supervisors read it.
-  function tell(task: Task, about: Task[]): void {
-    const folder = runFolderOf(context, task);
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    appendFileSync(
-      join(folder, FILES.beside),
-      about.map((other) => `${JSON.stringify(asNeighbour(other))}\n`).join(""),
-    );
-  }
-  for (const other of others) tell(other, [begun]);
-  if (others.length > 0) tell(begun, others);
+  for (const other of others) addNeighbours(runFolderOf(context, other), [asNeighbour(begun)]);
+  addNeighbours(runFolderOf(context, begun), others.map(asNeighbour));
 }
 
 export async function beginSupervised(
@@ -86,7 +77,7 @@ export async function beginSupervised(
     runner: context.runner?.().name,
   };
   const step = {
-    actor: worker ?? pending?.by ?? SYSTEM,
+    actor: kind === "launch" ? DISPATCHER : (worker ?? pending?.by ?? SYSTEM),
     note: `Run ${runNumber(task) + 1} started on ${backend.name}`,
   };
   const begun = beginRun(task, beginning, step, now);

@@ -12,10 +12,12 @@ export interface Home {
   store?: string;
 }
 
+/** Config files are not read by a shell, so a `~` in them arrives as it was typed. */
+export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir());
+
 export function locateHome(named: string | undefined, env = process.env): Home {
   const queue = env.TASK_QUEUE_DIR || undefined;
-  // Client configs are not read by a shell, so a `~` in them arrives as it was typed.
-  const absolute = (path: string) => resolve(path.replace(/^~(?=\/|$)/, homedir()));
+  const absolute = (path: string) => resolve(expandHome(path));
   const path = absolute(named || env.TASKYARD_HOME || join(queue ?? homedir(), ".taskyard"));
   return {
     path,

@@ -12,6 +12,7 @@ import { detailsOf, diffOf, resultOf } from "./queries/details.ts";
 import { eventsOf } from "./queries/events.ts";
 import { listTasks } from "./queries/list.ts";
 import { aboutTask } from "./reply.ts";
+import { isToldCursor, toldPage } from "./team/told.ts";
 import { viewFor, viewsOf } from "./views.ts";
 import { waitFor } from "./wait.ts";
 
@@ -49,6 +50,7 @@ async function read(context: Context, caller: Caller, found: Task, request: Quer
     return must(pageOf({ files: [], text: "" }, [notes, { files }, { text }], cursor));
   }
   const task = await viewFor(context, caller, found);
+  if (action === "get" && isToldCursor(cursor)) return toldPage(context, found, { task }, cursor);
   // What is long comes last, so that the first page is as whole as it can be.
   if (action === "get") {
     const {

@@ -41,7 +41,7 @@ export function applyApproval(task: Task, policy: Policy, actor: string, now: nu
   return moveTo(task, approved ? "approved" : "pending-approval", { actor, note: why }, now);
 }
 
-const UNAPPROVED = ["submitted", "pending-approval"];
+export const UNAPPROVED = ["submitted", "pending-approval"];
 
 /** The entries that approved the task since it last waited for approval. */
 export const approvalsOf = (task: Task): Task["history"] =>

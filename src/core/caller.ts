@@ -1,7 +1,7 @@
 // Who is asking, and what they may do.
 import type { Config } from "./config.ts";
 import { agentNamed } from "./config.ts";
-import { SYSTEM } from "./history.ts";
+import { DISPATCHER, SYSTEM } from "./history.ts";
 import { NAME, NAME_RULE } from "./ids.ts";
 import { Refusal } from "./refusal.ts";
 import { idOf } from "./state.ts";
@@ -23,7 +23,7 @@ export const DEFAULT_LEAD = "orchestrator";
 /** The `target_agent` that every teammate answers to. */
 export const ANYBODY = "any";
 
-const RESERVED = [OPERATOR.name, SYSTEM, ANYBODY, "auto", "dispatcher"];
+const RESERVED = [OPERATOR.name, SYSTEM, ANYBODY, "auto", DISPATCHER];
 
 export function agentNameProblem(name: string): Refusal | undefined {
   if (!NAME.test(name))

@@ -5,6 +5,8 @@ import { iso } from "./time.ts";
 /** The actor of what Taskyard does by itself. */
 export const SYSTEM = "taskyard";
 
+export const DISPATCHER = "dispatcher";
+
 export type Step = Pick<Entry, "actor" | "note"> & Partial<Omit<Entry, "timestamp" | "status">>;
 
 /** Adds an entry, and leaves the status as it is. */

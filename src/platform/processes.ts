@@ -1,5 +1,6 @@
 // Finding the processes of a run. Linux has /proc; macOS has only ps.
-import { execFileSync } from "node:child_process";
+import { type ChildProcess, execFileSync } from "node:child_process";
+import { subscribe } from "node:diagnostics_channel";
 import { readdirSync, readFileSync } from "node:fs";
 import { RUN_VARIABLE, SUPERVISOR_VARIABLE } from "../core/environment.ts";
 import { libc } from "./libc.ts";
@@ -80,9 +81,17 @@ export function markedProcesses(mark: string): Process[] {
   return marked.filter(({ isZombie }) => !isZombie);
 }
 
+/** Node reaps these itself, and would wait for ever on one that we took. */
+const spawned = new Set<ChildProcess>();
+
 /** From now on orphans below this process become its children, so that none can slip away. */
 export function adoptOrphans(): void {
   if (isLinux) libc().prctl(PR_SET_CHILD_SUBREAPER, 1);
+  subscribe("child_process", (message) => {
+    const { process: child } = message as { process: ChildProcess };
+    spawned.add(child);
+    child.once("exit", () => spawned.delete(child));
+  });
 }
 
 /** Everything below this process. Without adoption, orphans are found by their mark. */
@@ -100,14 +109,9 @@ export const ownZombies = (): Process[] =>
     .flatMap(statOf)
     .filter(({ isZombie }) => isZombie);
 
-let zombiesSeen = new Set<number>();
-
-/**
- * Reaps the adopted children that were zombies at the last call too. Node reaps its own children within
- * one turn of its loop, and would wait for ever on one that we took.
- */
+/** Reaps the adopted children that have ended. */
 export function reap(processes: Process[]): void {
-  const zombies = processes.filter(({ parent, isZombie }) => isZombie && parent === process.pid);
-  for (const { pid } of zombies) if (zombiesSeen.has(pid)) libc().waitpid(pid, null, WNOHANG);
-  zombiesSeen = new Set(zombies.map(({ pid }) => pid));
+  const own = new Set([...spawned].map(({ pid }) => pid));
+  for (const { pid, parent, isZombie } of processes)
+    if (isZombie && parent === process.pid && !own.has(pid)) libc().waitpid(pid, null, WNOHANG);
 }

@@ -1,13 +1,12 @@
 // The supervisor's use of the workspace. Trouble with git fails only a task that depends on git.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Neighbour } from "../core/evidence.ts";
 import { messageOf } from "../core/refusal.ts";
 import type { Ending } from "../core/runs.ts";
 import { gistOf } from "../core/verdict.ts";
-import { ifPresent, makeDirectory, writeDurably } from "../platform/durable.ts";
+import { makeDirectory, writeDurably } from "../platform/durable.ts";
 import type { Shell, Workplace } from "../workspace/workplace.ts";
 import { type EvidenceFile, FILES } from "./folder.ts";
+import { neighboursIn } from "./neighbours.ts";
 import type { Plan } from "./plan.ts";
 import type { RunLog } from "./run-log.ts";
 
@@ -23,14 +22,6 @@ const needsGit = ({ worktree, allow, forbid }: Workplace) =>
 
 const remote = () => import("../workspace/remote.ts");
 const share = async (place: Workplace) => place.worktree?.remote && (await remote()).push(place);
-
-function neighboursOf({ runFolder }: Plan): Neighbour[] {
-  const lines = ifPresent(() => readFileSync(join(runFolder, FILES.beside), "utf8")) ?? "";
-  return lines
-    .split("\n")
-    .slice(0, -1)
-    .map((line) => JSON.parse(line));
-}
 
 export async function prepareWorkplace(
   place: Workplace,
@@ -53,7 +44,7 @@ export async function prepareWorkplace(
 export async function keepChanges(place: Workplace, { plan, log }: Tools): Promise<void> {
   if (!place.repository) return;
   const { recordChanges } = await import("../workspace/gather.ts");
-  await recordChanges(place, neighboursOf(plan))
+  await recordChanges(place, neighboursIn(plan.runFolder))
     .then(() => share(place))
     .catch((error) => log.say(`Changes were not recorded: ${messageOf(error)}`));
 }
@@ -69,7 +60,11 @@ async function gathered(
   }
   try {
     const { gather } = await import("../workspace/gather.ts");
-    const found = await gather(place, { claimed, neighbours: neighboursOf(tools.plan) }, tools.shell);
+    const found = await gather(
+      place,
+      { claimed, neighbours: neighboursIn(tools.plan.runFolder) },
+      tools.shell,
+    );
     await share(place);
     return found;
   } catch (error) {

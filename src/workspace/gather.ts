@@ -115,7 +115,7 @@ export async function gather(
 export async function currentDiff(
   place: Workplace,
   neighbours: Neighbour[] = [],
-): Promise<{ changed: FileChange[]; diff: string }> {
+): Promise<{ changed: FileChange[]; diff: string; overlapped?: string[] }> {
   const ledger = readLedger(place);
   if (!inRepository(place) || !ledger.seen) return { changed: [], diff: "" };
   const open = inWorktree(place)
@@ -125,6 +125,11 @@ export async function currentDiff(
     const objects = privateObjects(place.repository, folder, place.ledger);
     if (open) await charge(place, ledger, neighbours, objects);
     const changes = await changesOf(place, ledger, objects);
-    return { changed: fileChanges(place, changes), diff: await patchOf(place, ledger, changes, objects) };
+    const diff = await patchOf(place, ledger, changes, objects);
+    return {
+      changed: fileChanges(place, changes),
+      diff,
+      ...(ledger.overlapped.length ? { overlapped: ledger.overlapped } : {}),
+    };
   });
 }

@@ -181,6 +181,22 @@ test("overlapping scopes take turns, and a run is not blamed for its neighbour's
   expect(await lead.settled("patient")).toMatchObject({ state: "completed" });
 });
 
+test("a diff says so where runs overlapped and nobody can tell whose a change is", async () => {
+  const yard = newYard();
+  const lead = await yard.connect();
+  const cwd = repositoryIn(yard, "repo");
+  await lead.submit("live", script({ until: "go" }), { cwd });
+  await yard.started("live");
+  await lead.run("other", does("echo x > x.txt"), { cwd });
+  const doubt = (other) => ({
+    files: [{ path: "x.txt" }],
+    overlapped: [other],
+    notice: expect.stringContaining("overlapped"),
+  });
+  expect(await lead.query("diff", "other")).toMatchObject(doubt("live"));
+  expect(await lead.query("diff", "live")).toMatchObject(doubt("other"));
+});
+
 test("checks take turns, and a cancel stops them with no survivor", async () => {
   const yard = newYard();
   const lead = await yard.connect();

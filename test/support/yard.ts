@@ -1,4 +1,6 @@
 // A throw-away Taskyard, reached as its users reach it: the built CLI, and the SDK's client on stdio.
+
+import { once } from "node:events";
 import {
   existsSync,
   mkdirSync,
@@ -114,7 +116,7 @@ export function newYard(config = {}, extraEnv = {}) {
   };
   const closers = [];
   const homes = [home];
-  let runner;
+  let runner = null;
   if (ON_POSTGRES) env.TASKYARD_STORE ??= process.env.TEST_DATABASE;
 
   const yard = {
@@ -153,9 +155,9 @@ export function newYard(config = {}, extraEnv = {}) {
         symlinkSync(join(home, "config.yml"), join(own, "config.yml"));
       }
       const child = yard.cli(["--home", own, "runner", "--name", name, ...args], options);
-      for await (const line of child.iterable({ from: "stderr" }))
-        if (line.includes(" offers ")) return { child, home: own };
-      throw new Error((await child).stderr);
+      const [said] = await Promise.race([once(child.stderr, "data"), child.then(() => [""])]);
+      expect(String(said)).toContain(" offers ");
+      return { child, home: own };
     },
     /** Starts a stdio server, and connects to it. */
     async connect(args = [], { env: more = {}, cwd = work } = {}) {

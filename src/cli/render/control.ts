@@ -1,6 +1,4 @@
-import type { Extras } from "../../controller/actions/action.ts";
-import type { ArtifactFact } from "../../core/evidence.ts";
-import type { StoredEvent } from "../../core/protocol.ts";
+import type { Extras, Facts } from "../../controller/actions/action.ts";
 import type { TaskView } from "../../core/view.ts";
 import { harmless, lines, oneLine, paragraphs, section } from "../terminal.ts";
 import { eventText } from "./events.ts";
@@ -9,30 +7,22 @@ import { artifactLine, cross } from "./result.ts";
 import { headline } from "./task.ts";
 
 type Reply = Extras & { task: TaskView; duplicate?: boolean };
-type Facts = {
-  live_processes: number;
-  last_event: StoredEvent | null;
-  result: { status: string; text: string } | null;
-  artifacts: ArtifactFact[];
-};
 
 function factsText({ id, run }: TaskView, facts: Facts): string {
   const { live_processes, last_event, result, artifacts } = facts;
   const expected = ["--expected-run", run];
   const settle = (outcome: string) => ["reconcile", id, "--outcome", outcome, "--note", "why", ...expected];
   return paragraphs(
-    `Processes still alive: ${live_processes}`,
+    `Processes still alive: ${live_processes ?? "not known, since its runner is out of contact"}`,
     section("Last event", [(last_event && (eventText(last_event) || last_event.type)) ?? "none"]),
     section("Reported result", [result ? harmless(`${result.status}: ${result.text}`) : "none"]),
     section("Artifacts", artifacts.map(artifactLine)),
-    live_processes > 0
-      ? suggest(["cancel", id, ...expected])
-      : suggest(settle("completed"), settle("failed")),
+    live_processes ? suggest(["cancel", id, ...expected]) : suggest(settle("completed"), settle("failed")),
   );
 }
 
 export function controlText({ task, duplicate, notice, stranded = [], facts }: Reply): string {
-  if (facts) return paragraphs(headline(task), factsText(task, facts as Facts));
+  if (facts) return paragraphs(headline(task), factsText(task, facts));
   const problems = task.state === "completed" ? (task.evidence?.problems ?? []) : [];
   return lines(
     headline(task),

@@ -1,5 +1,7 @@
 import type { Caller } from "../../core/caller.ts";
+import type { ArtifactFact } from "../../core/evidence.ts";
 import type { Step } from "../../core/history.ts";
+import type { StoredEvent } from "../../core/protocol.ts";
 import type { ControlRequest } from "../../core/requests.ts";
 import type { Task } from "../../core/task.ts";
 import type { Context } from "../context.ts";
@@ -27,5 +29,14 @@ export interface ActionHandler<Found = undefined> {
 export interface Extras {
   notice?: string;
   stranded?: string[];
-  facts?: Record<string, unknown>;
+  facts?: Facts;
+}
+
+/** What is known of an `unknown` run. */
+export interface Facts {
+  /** Null while its runner is out of contact. */
+  live_processes: number | null;
+  last_event: StoredEvent | null;
+  result: { status: string; text: string } | null;
+  artifacts: ArtifactFact[];
 }

@@ -5,8 +5,11 @@ import { Refusal } from "../../core/refusal.ts";
 import { runNumber } from "../../core/state.ts";
 import { markedProcesses } from "../../platform/processes.ts";
 import { stopAll } from "../../platform/stop.ts";
+import { neighboursIn } from "../../supervisor/neighbours.ts";
 import { findRepository, resolveBase } from "../../workspace/repository.ts";
 import type { Context } from "../context.ts";
+import { runFolderOf } from "../launching.ts";
+import { readArtifactChunk } from "../review/artifact-chunk.ts";
 import { readEvidence } from "../run-files.ts";
 import { workplaceOf } from "../workplace.ts";
 
@@ -48,8 +51,15 @@ export const QUESTIONS = {
     files?: string[];
   }) => (await fingerprints()).fingerprint(cwd, artifacts, files),
 
-  diff: async (uuid: string, context: Context) =>
-    (await import("../../workspace/gather.ts")).currentDiff((await taskAndPlace(context, uuid)).place),
+  async diff(uuid: string, context: Context) {
+    const { task, place } = await taskAndPlace(context, uuid);
+    return (await import("../../workspace/gather.ts")).currentDiff(
+      place,
+      neighboursIn(runFolderOf(context, task)),
+    );
+  },
+
+  artifact: readArtifactChunk,
 
   /** The ids of the processes that carry a run's mark, after stopping them if asked to. */
   async leftovers({ mark, stopWithinMs }: { mark: string; stopWithinMs?: number }) {

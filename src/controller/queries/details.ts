@@ -55,6 +55,15 @@ export async function resultOf(context: Context, task: Task, n?: number) {
   };
 }
 
+/** As the evidence has them; without evidence, as they are now. */
+async function changesIn(context: Context, task: Task, run: Run) {
+  const { changed, overlapped } =
+    (run.evidence && (await readEvidence(context, task, run.n))?.evidence) ?? {};
+  if (!changed) return ask(context, siteOf(task), "diff", task.id);
+  const diff = (await context.store.files.read(task.id, runFile(run.n, "diff")))?.toString() ?? "";
+  return { changed, diff, overlapped };
+}
+
 export async function diffOf(
   context: Context,
   task: Task,
@@ -63,16 +72,11 @@ export async function diffOf(
     return { files: [], text: "", notice: "Changes are known only inside a git repository." };
   const run = latestRun(task);
   if (!run) return { files: [], text: "" };
-  const evidence = run.evidence && (await readEvidence(context, task, run.n))?.evidence;
-  if (!evidence?.changed) {
-    const live = await ask(context, siteOf(task), "diff", task.id);
-    if (live === UNREACHABLE) throw outOfContact(task, "Ask again when it is back.");
-    return { files: live.changed, text: live.diff };
-  }
-  const { changed, overlapped } = evidence;
-  const text = (await context.store.files.read(task.id, runFile(run.n, "diff")))?.toString() ?? "";
-  if (!overlapped?.length) return { files: changed, text };
+  const found = await changesIn(context, task, run);
+  if (found === UNREACHABLE) throw outOfContact(task, "Ask again when it is back.");
+  const { changed: files, diff: text, overlapped } = found;
+  if (!overlapped?.length) return { files, text };
   const notice =
     "Other runs overlapped with this task's in the same checkout, so it cannot be told whose these changes are.";
-  return { files: changed, text, notice, overlapped };
+  return { files, text, notice, overlapped };
 }

@@ -1,0 +1,6 @@
+import { beforeEach } from "vitest";
+import { newDatabase } from "./support/database.ts";
+
+beforeEach(async () => {
+  process.env.TEST_DATABASE = await newDatabase();
+});
