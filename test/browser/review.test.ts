@@ -104,7 +104,9 @@ test("the page follows other processes, and says when it has lost the server", a
   yard.release("go");
   await shows(page, "Step two", ".events");
 
-  // A supervisor's death changes no record, and nobody else asks after this task.
+  // A supervisor's death changes no record, and this tab asks for nothing by itself.
+  await visit(page, "tasks/a?tab=brief");
+  await shows(page, "Time limit");
   const { supervisor, pid } = await yard.started("a");
   for (const each of [supervisor, pid]) kill(each);
   await shows(page, "Unknown", ".task-title");
