@@ -49,7 +49,11 @@ test("a launched agent claims and closes its task over HTTP, with its own token 
   });
   expect(start.prompt).toContain(task_id);
   for (const kept of [SECRET, tokenOf("planner"), "Zebra"]) expect(JSON.stringify(start)).not.toContain(kept);
-  expect(recordOf(yard, task_id).status).toBe("approved");
+  expect(recordOf(yard, task_id).history.at(-1)).toMatchObject({
+    status: "approved",
+    actor: "dispatcher",
+    run: 1,
+  });
 
   yard.release("go");
   await expect.poll(() => runOf(yard, task_id).outcome).toBe("completed");

@@ -1,6 +1,5 @@
 // The agents, as config.yml and task-dispatcher's manifests and roster describe them.
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { agentNamed } from "../../core/config.ts";
 import { quoted } from "../../core/queue/access.ts";
@@ -11,12 +10,12 @@ import { validate } from "../../core/validate.ts";
 import { ifPresent } from "../../platform/durable.ts";
 import { readYamlFile } from "../config-file.ts";
 import type { Context } from "../context.ts";
+import { expandHome } from "../home.ts";
 import { realDirectory } from "../submit.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 
 /** A relative path starts at the home, where config.yml lies. */
-const pathOf = ({ home }: Context, written: string) =>
-  resolve(home.path, written.replace(/^~(?=\/|$)/, homedir()));
+const pathOf = ({ home }: Context, written: string) => resolve(home.path, expandHome(written));
 
 /** task-dispatcher's own paths hold only for its own queue. */
 function settingPath(context: Context, given: string | undefined, usual: string): string | undefined {

@@ -18,7 +18,7 @@ import {
 } from "../../core/queue/report.ts";
 import { UPDATE_STATUSES } from "../../core/queue/requests.ts";
 import { must, Refusal, refuse } from "../../core/refusal.ts";
-import { idOf, latestRun, runNumber } from "../../core/state.ts";
+import { idOf, latestRun, openRun, runNumber } from "../../core/state.ts";
 import type { Task } from "../../core/task.ts";
 import { hasSharedScope } from "../../core/team/board.ts";
 import { validate } from "../../core/validate.ts";
@@ -104,9 +104,12 @@ async function report(
 async function prepared(context: Context, claimed: Task): Promise<Task> {
   const isReady = ({ taskyard }: Task) => taskyard.busy?.action !== "prepare";
   const { task } = await thenWait(context, claimed, isReady(claimed) ? 0 : WAIT_S_DEFAULT, {}, isReady);
-  const run = latestRun(task);
-  if (run?.reason !== "setup_failed") return task;
-  throw new Refusal("blocked", `The workplace of task ${idOf(task)} could not be prepared: ${run.detail}`);
+  if (openRun(task)) return task;
+  const cause = latestRun(task)?.detail ?? task.status;
+  throw new Refusal(
+    "blocked",
+    `The claim of ${idOf(task)} ended before its workspace was ready (${cause}). Do not work on it.`,
+  );
 }
 
 /** The reply shows a controller task too, since its agent needs to know the run and the directory. */

@@ -1,6 +1,6 @@
 // What the dispatcher decides about one task: its target, its mode, its approval, and whether to launch.
 import { applyApproval, approvalsOf, isApproved } from "../approval.ts";
-import { moveTo, noted } from "../history.ts";
+import { DISPATCHER, moveTo, noted } from "../history.ts";
 import { openRun, stateOf } from "../state.ts";
 import type { Entry, Task } from "../task.ts";
 import { parseTime } from "../time.ts";
@@ -8,7 +8,7 @@ import { quoted } from "./access.ts";
 import { startedNothing } from "./launch.ts";
 import { agentFor, type Manifests, needsRouting } from "./manifest.ts";
 import { MODES, TASK_TYPES } from "./requests.ts";
-import { DISPATCHER, failRouting } from "./retry.ts";
+import { failRouting } from "./retry.ts";
 
 /** In the order in which a pass takes them. */
 export const DISPATCHED_STATES = ["submitted", "routing-failed", "approved"];

@@ -1,10 +1,7 @@
 // A task that cannot be handed to an agent is tried again, and in the end becomes a dead letter.
-import { moveTo, type Step } from "../history.ts";
+import { DISPATCHER, moveTo, type Step } from "../history.ts";
 import type { Task } from "../task.ts";
 import { iso } from "../time.ts";
-
-/** The actor of the dispatcher's history entries. */
-export const DISPATCHER = "dispatcher";
 
 const RETRIES_DEFAULT = 3;
 const FIRST_DELAY_MS = 300_000;

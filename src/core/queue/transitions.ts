@@ -1,5 +1,6 @@
 // The operator's moves of a status: standard, override, repair, park and unpark.
 
+import { UNAPPROVED } from "../approval.ts";
 import type { Caller } from "../caller.ts";
 import { cancel } from "../cancel.ts";
 import { closeClaim, reconcile } from "../claims.ts";
@@ -12,7 +13,7 @@ import { notFrom, notTheirs, quoted, wrongState } from "./access.ts";
 import { isLeftOpen } from "./launch.ts";
 
 const STANDARD_FROM: Partial<Record<Status, readonly string[]>> = {
-  approved: ["submitted", "pending-approval"],
+  approved: UNAPPROVED,
   cancelled: OPEN_STATUSES,
   parked: OPEN_STATUSES.filter((status) => status !== "parked"),
 };
