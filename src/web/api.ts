@@ -1,6 +1,6 @@
 // What the signed-in page asks. Each route reads its arguments and calls one use case, as the operator.
 import { basename, extname } from "node:path";
-import { Readable } from "node:stream";
+
 import { type Context as Exchange, Hono } from "hono";
 import * as z from "zod";
 import { approveTask } from "../controller/approve.ts";
@@ -9,7 +9,7 @@ import { control } from "../controller/control.ts";
 import { findTask } from "../controller/find.ts";
 import { parkTask, unparkTask } from "../controller/queue/change.ts";
 import { failureOf } from "../controller/reply.ts";
-import { artifactPage, artifactsOf, openedArtifact } from "../controller/review/artifacts.ts";
+import { artifactPage, artifactStream, artifactsOf } from "../controller/review/artifacts.ts";
 import { changedLines, changesOf } from "../controller/review/changes.ts";
 import { eventWindow } from "../controller/review/events.ts";
 import { inboxOf, searchTasks } from "../controller/review/lists.ts";
@@ -96,9 +96,9 @@ export function api(context: Context) {
 
   app.get("/tasks/:id/download", async (c) => {
     const name = queryOf(c, ofArtifact);
-    const { handle } = await openedArtifact(context, await findTask(context, idIn(c)), name);
-    const stream = handle.createReadStream({ signal: c.env.signal });
-    return c.body(Readable.toWeb(stream) as ReadableStream, 200, {
+    const stream = await artifactStream(context, await findTask(context, idIn(c)), name);
+
+    return c.body(stream, 200, {
       "Content-Type": PICTURE_TYPES[extname(name.path).toLowerCase()] ?? "application/octet-stream",
       "Content-Disposition": `attachment; filename*=UTF-8''${encodeURIComponent(basename(name.path)).replaceAll("'", "%27")}`,
     });

@@ -1,18 +1,15 @@
-import { Refusal } from "../../core/refusal.ts";
-import { idOf, workDirOf } from "../../core/state.ts";
+// A run's artifacts as they are now, from whichever machine has them.
+import { outOfContact, siteOf } from "../../core/machines.ts";
 import type { Task } from "../../core/task.ts";
-import { clip } from "../../core/text.ts";
-import { artifactFiles, openArtifact } from "../../workspace/artifact-file.ts";
+import { artifactFiles } from "../../workspace/artifact-file.ts";
 import type { Context } from "../context.ts";
+import { ask, UNREACHABLE } from "../machines/ask.ts";
 import { readEvidence } from "../run-files.ts";
+import type { ArtifactName } from "./artifact-chunk.ts";
 
 const FILES_SHOWN_MAX = 500;
 const PAGE_BYTES = 64 * 1024;
-
-export interface ArtifactName {
-  run: number;
-  path: string;
-}
+const DOWNLOAD_STEP_BYTES = 1024 * 1024;
 
 export async function artifactsOf(context: Context, task: Task, run: number) {
   const gathered = await readEvidence(context, task, run);
@@ -21,30 +18,32 @@ export async function artifactsOf(context: Context, task: Task, run: number) {
 }
 export type Artifacts = Awaited<ReturnType<typeof artifactsOf>>;
 
-/** The caller closes the file. */
-export async function openedArtifact(context: Context, task: Task, { run, path }: ArtifactName) {
-  const gathered = await readEvidence(context, task, run);
-  const cwd = workDirOf(task);
-  const file =
-    cwd && gathered && (await openArtifact(cwd, path, gathered.evidence.artifacts, gathered.manifest));
-  if (file) return file;
-  throw new Refusal(
-    "not_found",
-    `${clip(path, 200)} is not a file among the artifacts of run ${run} of ${idOf(task)}, or is no longer on this machine. Choose one from the task's list.`,
-  );
+async function read(context: Context, task: Task, name: ArtifactName, from: number, length: number) {
+  const chunk = await ask(context, siteOf(task), "artifact", { uuid: task.id, ...name, from, length });
+  if (chunk === UNREACHABLE) throw outOfContact(task, "Ask again when it is back.");
+  return { size: chunk.size, bytes: Buffer.from(chunk.base64, "base64") };
 }
 
-/** A page of the file as it is now. A binary file has no `text`. */
+/** A binary file has no `text`. */
 export async function artifactPage(context: Context, task: Task, name: ArtifactName, from: number) {
-  const { handle, size } = await openedArtifact(context, task, name);
-  try {
-    const { buffer, bytesRead } = await handle.read(Buffer.alloc(PAGE_BYTES), 0, PAGE_BYTES, from);
-    const isLast = from + bytesRead >= size;
-    // Ends with a whole line where it can, so that no character is cut in two.
-    const bytes = buffer.subarray(0, (!isLast && buffer.lastIndexOf("\n") + 1) || bytesRead);
-    return { size, text: bytes.includes(0) ? undefined : bytes.toString(), end: from + bytes.length };
-  } finally {
-    await handle.close();
-  }
+  const { size, bytes } = await read(context, task, name, from, PAGE_BYTES);
+  const isLast = from + bytes.length >= size;
+  // Ends with a whole line where it can, so that no character is cut in two.
+  const page = bytes.subarray(0, (!isLast && bytes.lastIndexOf("\n") + 1) || bytes.length);
+  return { size, text: bytes.includes(0) ? undefined : page.toString(), end: from + page.length };
 }
 export type ArtifactPage = Awaited<ReturnType<typeof artifactPage>>;
+
+/** A refusal comes before the first byte does. */
+export async function artifactStream(context: Context, task: Task, name: ArtifactName) {
+  const { size } = await read(context, task, name, 0, 0);
+  let from = 0;
+  return new ReadableStream<Uint8Array>({
+    async pull(stream) {
+      const { bytes } = await read(context, task, name, from, Math.min(DOWNLOAD_STEP_BYTES, size - from));
+      from += bytes.length;
+      if (bytes.length > 0) stream.enqueue(bytes);
+      else stream.close();
+    },
+  });
+}
