@@ -41,7 +41,7 @@ const cached =
 export interface ReviewPage {
   app: Hono<{ Bindings: Bindings }>;
   /** A new path that signs one browser in. Its token is in the fragment, which no server or proxy logs. */
-  signInPath(): string;
+  signInPath(onUsed?: () => void): string;
   /** Lets only a signed-in browser through. */
   signedIn: MiddlewareHandler;
 }
@@ -74,5 +74,5 @@ export function reviewPage(
   });
   app.use("/api/*", signedIn);
   app.route("/api", api(context));
-  return { app, signedIn, signInPath: () => `/#/sign-in/${sessions.newToken()}` };
+  return { app, signedIn, signInPath: (onUsed) => `/#/sign-in/${sessions.newToken(onUsed)}` };
 }

@@ -1,6 +1,5 @@
 // `taskyard ui`: the review page alone, on loopback.
 import { spawn } from "node:child_process";
-import { createInterface } from "node:readline";
 import { Hono } from "hono";
 import type { Context } from "../controller/context.ts";
 import { guard } from "../http/guard.ts";
@@ -14,6 +13,7 @@ export interface UiOptions {
   open: boolean;
 }
 
+const print = (text: string) => void process.stdout.write(`${text}\n`);
 const say = (text: string) => process.stderr.write(`${text}\n`);
 
 function openBrowser(link: string): void {
@@ -23,7 +23,7 @@ function openBrowser(link: string): void {
     .unref();
 }
 
-/** Resolves on the first signal that asks this process to end. A second one ends it at once. */
+/** Resolves on the first signal that asks this process to end. The same signal again ends it at once. */
 export const untilStopped = (): Promise<void> =>
   new Promise((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve());
@@ -41,16 +41,13 @@ export async function serveUi(context: Context, { port = 0, open }: UiOptions, s
   // Reads the index now, so that the first view need not.
   await context.store.list({ order: "attention", limit: 1 });
   const { url, close } = await listen(app, { host: "127.0.0.1", port });
-  const printLink = () => process.stdout.write(`${url}${page.signInPath()}\n`);
-  printLink();
-  const keys = process.stdin.isTTY
-    ? createInterface({ input: process.stdin }).on("line", printLink)
-    : undefined;
-  say(
-    `The link signs one browser in. ${keys ? "Press Enter for another, or Ctrl-C" : "Press Ctrl-C"} to stop.`,
-  );
+  // A terminal always shows a link that works. A pipe gets one, since its reader may have gone.
+  const offer = (lead: string): void =>
+    print(lead + url + page.signInPath(process.stdout.isTTY ? offerAnother : undefined));
+  const offerAnother = () => offer("For another browser: ");
+  offer("");
+  say("The link signs one browser in. Press Ctrl-C to stop.");
   if (open) openBrowser(url + page.signInPath());
   await stopped;
-  keys?.close();
   await close();
 }

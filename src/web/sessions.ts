@@ -6,17 +6,18 @@ import { getCookie, setCookie } from "hono/cookie";
 const secret = () => randomBytes(24).toString("base64url");
 
 export class Sessions {
-  readonly #tokens = new Set<string>();
+  readonly #tokens = new Map<string, (() => void) | undefined>();
   readonly #open = new Set<string>();
 
   /** Good for one sign-in. */
-  newToken(): string {
+  newToken(onUsed?: () => void): string {
     const token = secret();
-    this.#tokens.add(token);
+    this.#tokens.set(token, onUsed);
     return token;
   }
 
   redeem(token: string): boolean {
+    this.#tokens.get(token)?.();
     return this.#tokens.delete(token);
   }
 

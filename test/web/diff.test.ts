@@ -70,4 +70,4 @@ test.each([
   ["if (admin\u202e) {", "if (admin‹U+202E›) {"],
   ["a\rb\u001b[0m", "a‹U+000D›b‹U+001B›[0m"],
   ["\tCRLF\r\nnext\r", "\tCRLF\r\nnext\r"],
-])("hidden characters show in %j", (text, shown) => expect(visible(text)).toBe(shown));
+])("hidden characters are spelt out, case %#", (text, shown) => expect(visible(text)).toBe(shown));

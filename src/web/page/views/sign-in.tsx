@@ -49,8 +49,7 @@ export function SignIn({ sign_in }: Failure) {
         <SecretForm />
       ) : (
         <p>
-          Open the link that <code>taskyard ui</code> prints. Each link works once; press Enter in its
-          terminal for another.
+          Open the latest link that <code>taskyard ui</code> has printed. Each link works once.
         </p>
       )}
     </main>
