@@ -59,7 +59,7 @@ test.for([
   ],
   [
     "one module imports the MCP SDK",
-    ({ file, name }) => name.startsWith("@modelcontextprotocol/") && file !== "src/mcp/sdk.ts",
+    ({ file, name }) => name.startsWith("@modelcontextprotocol/") && file !== "src/platform/mcp-sdk.ts",
   ],
 ])("%s", ([, breaksRule]) => {
   expect(imports.length).toBeGreaterThan(100);

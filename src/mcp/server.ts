@@ -9,7 +9,7 @@ import {
   type ListedTool,
   ListToolsRequestSchema,
   Server,
-} from "./sdk.ts";
+} from "../platform/mcp-sdk.ts";
 import { type ToolSet, Wire } from "./tool.ts";
 
 export interface ServerOptions {

@@ -1,7 +1,7 @@
 import type { Context } from "../controller/context.ts";
 import type { Home } from "../controller/home.ts";
 import type { Identity } from "../controller/identity.ts";
-import { StdioServerTransport } from "./sdk.ts";
+import { StdioServerTransport } from "../platform/mcp-sdk.ts";
 import { createServer } from "./server.ts";
 import { loadToolSets } from "./tool-sets.ts";
 

@@ -1,0 +1,137 @@
+// Every command, from every door and kind of caller, and everything that can happen in between.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { approveTask } from "../../../src/controller/approve.ts";
+import { dispatchOnce } from "../../../src/controller/dispatch/loop.ts";
+import * as queue from "../../../src/controller/queue/change.ts";
+import { ACTIONS } from "../../../src/core/actions.ts";
+import { OPERATOR } from "../../../src/core/caller.ts";
+import { uuidOf } from "../../../src/core/ids.ts";
+import { STATUSES } from "../../../src/core/task.ts";
+import { loadToolSets } from "../../../src/mcp/tool-sets.ts";
+import { endJob } from "./supervisors.ts";
+
+export const IDS = ["a", "b", "c", "d"];
+const LEAD = { name: "orchestrator", kind: "lead" };
+const [ALICE, BOB] = ["alice", "bob"].map((name) => ({ name, kind: "agent" }));
+const tools = new Map((await loadToolSets()).flatMap((set) => set.tools).map((tool) => [tool.name, tool]));
+
+const call = ({ context }, caller, name, given) =>
+  tools.get(name).call({ context, caller, given, waiting: {}, lasting: false });
+const runOf = async ({ store }, id) => (await store.get(uuidOf(id)))?.taskyard.runs.length ?? 0;
+const liveJob = ({ jobs }, pick) => jobs.filter(({ isLive }) => isLive).at(pick);
+
+const oneOf = (...values) => fc.constantFrom(...values);
+const id = oneOf(...IDS);
+/** Mostly the true run, sometimes an older one. */
+const lag = oneOf(0, 0, 0, 0, 1);
+const teammate = oneOf(ALICE, BOB);
+const outcome = oneOf("completed", "completed", "failed");
+
+/** By name: its weight, its arguments, and what it does. */
+export const STEPS = {
+  submit: [
+    4,
+    {
+      id,
+      caller: oneOf(LEAD, LEAD, ALICE),
+      onBoard: oneOf(false, false, true),
+      after: fc.subarray(IDS, { maxLength: 1 }),
+      workflow_mode: oneOf("auto", "semi-auto"),
+      retries: oneOf(0, 1),
+      requires_approval: oneOf(false, false, false, true),
+    },
+    (world, { caller, onBoard, after, ...rest }) =>
+      call(world, caller, "agent_submit", {
+        prompt: `Task ${rest.id}`,
+        cwd: "/",
+        depends_on: after,
+        ...(onBoard ? { target_agent: "any" } : { backend: "echo" }),
+        ...rest,
+      }),
+  ],
+  control: [
+    12,
+    {
+      id,
+      lag,
+      action: oneOf(...ACTIONS.filter((name) => name !== "verify"), "continue", "accept"),
+      caller: oneOf(LEAD, LEAD, OPERATOR, ALICE),
+      request: oneOf("r1", "r2", "r3"),
+      outcome: oneOf("completed", "failed", "cancelled"),
+    },
+    async (world, { id, lag, action, caller, request, outcome }) => {
+      const extra = {
+        continue: { request_id: request, prompt: request },
+        reconcile: { outcome, note: "Looked." },
+      }[action];
+      return call(world, caller, "agent_control", {
+        action,
+        id,
+        expected_run: (await runOf(world, id)) - lag,
+        ...extra,
+      });
+    },
+  ],
+  list: [2, {}, (world) => call(world, LEAD, "agent_query", { action: "list" })],
+  claim: [
+    3,
+    { caller: teammate },
+    (world, { caller }) => call(world, caller, "claim_task", { lease_s: 100 }),
+  ],
+  report: [
+    4,
+    { id, lag, caller: teammate, status: oneOf("in-progress", "completed", "completed", "failed") },
+    async (world, { id, lag, caller, status }) =>
+      call(world, caller, "update_task", {
+        task_id: uuidOf(id),
+        status,
+        expected_run: (await runOf(world, id)) - lag,
+      }),
+  ],
+  approve: [1, { id }, ({ context }, { id }) => approveTask(context, OPERATOR, { id })],
+  operate: [
+    2,
+    { id, deed: oneOf("parkTask", "unparkTask", "unparkTask", "cancelTask") },
+    ({ context }, { id, deed }) => queue[deed](context, { caller: OPERATOR }, { task_id: uuidOf(id) }),
+  ],
+  override: [
+    2,
+    { id, status: oneOf(...STATUSES, "approved") },
+    ({ context }, { id, status }) =>
+      queue.setTaskStatus(
+        context,
+        { caller: OPERATOR },
+        { task_id: uuidOf(id), status, note: "Because.", allow_override: true },
+      ),
+  ],
+  dispatch: [1, {}, ({ context }) => dispatchOnce(context)],
+  end: [
+    6,
+    { pick: oneOf(0, -1), outcome },
+    (world, { pick, outcome }) => {
+      const job = liveJob(world, pick);
+      if (job) endJob(job, existsSync(join(job.plan.folder, "stop")) ? "cancelled" : outcome);
+    },
+  ],
+  killSupervisor: [
+    1,
+    { pick: oneOf(0, -1) },
+    (world, { pick }) => liveJob(world, pick) && endJob(liveJob(world, pick)),
+  ],
+  /** Past every lease, a runner's too. */
+  sleep: [1, {}, (world) => void Object.assign(world, { skew: world.skew + 200_000 })],
+};
+
+export const anyStep = fc.record({
+  step: fc.oneof(
+    ...Object.entries(STEPS).map(([name, [weight, args]]) => ({
+      weight,
+      arbitrary: fc.tuple(fc.constant(name), fc.record(args)),
+    })),
+  ),
+  /** Counts the moments before and after each write; -1 lets the process live. */
+  diesAt: fc.oneof({ weight: 6, arbitrary: fc.constant(-1) }, { weight: 1, arbitrary: fc.nat(4) }),
+  isRunnerAwake: oneOf(true, true, false),
+});

@@ -1,0 +1,125 @@
+// Seeded random histories, checked against the five promises after every step.
+// MODEL_RUNS=5000 makes it long, and MODEL_SEED replays a failure, which prints its seed.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { uuidOf } from "../../../src/core/ids.ts";
+import { Refusal } from "../../../src/core/refusal.ts";
+import { stateOf } from "../../../src/core/state.ts";
+import { anyStep, IDS, STEPS } from "./steps.ts";
+import { endJob } from "./supervisors.ts";
+import { newWorld } from "./world.ts";
+
+const count = (items, matches) => items.filter(matches).length;
+
+function nothingIsLost(before, task, { name, args, isOk }) {
+  if (before) {
+    expect(task.history.slice(0, before.history.length)).toEqual(before.history);
+    expect(task.taskyard.input).toEqual(before.taskyard.input);
+  }
+  if (!isOk) return;
+  if (name === "submit") expect(task).toBeDefined();
+  if (args.action === "accept") expect(stateOf(task)).toBe("accepted");
+  if (args.action === "continue") expect(task.taskyard.requests.map(({ id }) => id)).toContain(args.request);
+}
+
+function nothingStartsTwice({ taskyard, history }, jobs) {
+  const { runs, input, requests = [] } = taskyard;
+  expect(new Set(jobs.map(({ run }) => run)).size).toBe(jobs.length);
+  expect(count(jobs, ({ isLive }) => isLive)).toBeLessThan(2);
+  expect(count(runs.slice(0, -1), ({ outcome }) => !outcome || outcome === "unknown")).toBe(0);
+  const reopened = count(history, ({ override, status }) => override && status === "approved");
+  expect(runs.length).toBeLessThanOrEqual(1 + requests.length + input.retries + reopened);
+}
+
+function onlyAcceptedWorkUnblocks(before, task, jobs, { args, name }, tasks) {
+  for (const { dependencies } of jobs)
+    expect(dependencies.filter((state) => state !== "accepted")).toEqual([]);
+  const run = task.taskyard.runs.at(-1);
+  if (run?.kind === "claim" && run.n > (before?.taskyard.runs.length ?? 0)) {
+    for (const id of task.taskyard.input.depends_on) expect(stateOf(tasks.get(id))).toBe("accepted");
+  }
+  if (stateOf(task) !== "accepted" || stateOf(before) === "accepted") return;
+  expect([name, args.action, args.lag]).toEqual(["control", "accept", 0]);
+  expect(args.caller.name).not.toBe(run?.worker);
+}
+
+function nothingIsGuessed(before, task, jobs) {
+  for (const [index, run] of task.taskyard.runs.entries()) {
+    const earlier = before?.taskyard.runs[index]?.outcome;
+    if (earlier && earlier !== "unknown") expect(run.outcome).toBe(earlier);
+    if (run.kind !== "adapter" || !run.outcome || run.outcome === "unknown" || run.closed_by) continue;
+    const job = jobs.find((other) => other.run === run.n);
+    expect(job ? run.outcome : run.reason).toBe(job ? job.truth : "not_started");
+  }
+}
+
+function stoppedMeansStopped(task, jobs) {
+  // Only a person's word on a runner that is out of contact can come before the stop.
+  const isLive = jobs.some((job) => job.isLive && !task.taskyard.runs[job.run - 1].closed_by);
+  if (isLive) expect(["in-progress", "unknown"]).toContain(stateOf(task));
+}
+
+async function perform(world, { step: [name, args], diesAt, isRunnerAwake }) {
+  Object.assign(world, { writesLeft: diesAt, isDead: false });
+  let isOk = true;
+  try {
+    await STEPS[name][2](world, args);
+    if (isRunnerAwake) await world.tend();
+  } catch (error) {
+    isOk = false;
+    if (!(error instanceof Refusal)) throw error;
+  }
+  return { name, args, isOk };
+}
+
+async function live(steps, address, seen) {
+  const root = mkdtempSync(join(tmpdir(), "taskyard-model-"));
+  const world = await newWorld(root, address);
+  let before = new Map();
+  try {
+    for (const step of steps) {
+      const done = await perform(world, step);
+      const tasks = new Map(
+        await Promise.all(IDS.map(async (id) => [id, await world.store.get(uuidOf(id))])),
+      );
+      for (const [id, task] of tasks) {
+        const own = { ...done, isOk: done.isOk && done.args.id === id };
+        nothingIsLost(before.get(id), task, own);
+        if (!task) continue;
+        const jobs = world.jobs.filter(({ uuid }) => uuid === task.id);
+        nothingStartsTwice(task, jobs);
+        onlyAcceptedWorkUnblocks(before.get(id), task, jobs, own, tasks);
+        nothingIsGuessed(before.get(id), task, jobs);
+        stoppedMeansStopped(task, jobs);
+        seen.add(stateOf(task));
+      }
+      before = tasks;
+    }
+  } finally {
+    for (const job of world.jobs) if (job.isLive) endJob(job);
+    world.stop?.();
+    await world.store.close();
+    rmSync(root, { recursive: true, force: true });
+  }
+}
+
+export function modelTest(runs, newAddress) {
+  const settings = {
+    numRuns: Number(process.env.MODEL_RUNS ?? runs),
+    seed: Number(process.env.MODEL_SEED ?? 1),
+  };
+  test("random histories keep the five promises", { timeout: settings.numRuns * 20_000 }, async () => {
+    const seen = new Set();
+    const histories = fc.array(anyStep, { minLength: 1, maxLength: 120, size: "max" });
+    await fc.assert(
+      fc.asyncProperty(histories, async (steps) => live(steps, await newAddress(), seen)),
+      settings,
+    );
+    expect([...seen]).toEqual(
+      expect.arrayContaining(["accepted", "unknown", "cancelled", "failed", "parked"]),
+    );
+  });
+}

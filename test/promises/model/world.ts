@@ -1,0 +1,76 @@
+// The real use cases on a real store, with three things in the test's hands: the clock, the supervisors,
+// and the moment at which a process dies.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { advance } from "../../../src/controller/advance.ts";
+import { openContext } from "../../../src/controller/context.ts";
+import { answerQuestions } from "../../../src/controller/machines/ask.ts";
+import { deliver } from "../../../src/controller/machines/delivery.ts";
+import { debtsOf } from "../../../src/controller/machines/outbox.ts";
+import { announce } from "../../../src/controller/machines/presence.ts";
+import { Refusal } from "../../../src/core/refusal.ts";
+import { superviseIn } from "./supervisors.ts";
+
+/** The store as one process sees it: on a clock that can jump, and dead from its nth write on. */
+function mortal(world) {
+  const { store } = world;
+  const alive = () => {
+    if (world.isDead) throw new Refusal("store_unavailable", "The process was killed.");
+  };
+  const write = (method) => async (subject, change) => {
+    if (world.writesLeft-- === 0) world.isDead = true;
+    alive();
+    const skewed =
+      method === "create" ? (now) => change(now + world.skew) : (task, now) => change(task, now + world.skew);
+    const answer = await store[method](subject, skewed);
+    if (world.writesLeft-- === 0) world.isDead = true;
+    alive();
+    return answer;
+  };
+  return {
+    ...store,
+    now: async () => (await store.now()) + world.skew,
+    create: write("create"),
+    update: write("update"),
+    take: write("take"),
+  };
+}
+
+export async function newWorld(root, address) {
+  const queue = join(root, "queue");
+  const open = async (name) => {
+    mkdirSync(join(root, name));
+    writeFileSync(join(root, name, "config.yml"), "limits: { max_parallel: 2 }");
+    return {
+      ...(await openContext({ path: join(root, name), queue, store: address }, true)),
+      log: async () => {},
+    };
+  };
+  const own = await open("home");
+  const world = { store: own.store, jobs: [], skew: 0, writesLeft: -1, isDead: false };
+  superviseIn(world);
+  const store = mortal(world);
+  world.context = { ...own, store };
+  world.tend = async () => {};
+  if (!address) return world;
+
+  // On a shared store the callers are on one machine and the runner on another.
+  const far = await open("runner");
+  await far.store.close();
+  const backends = [{ name: "echo", available: true, resume: true }];
+  const machine = {
+    name: "far",
+    home: far.homeId,
+    until: 0,
+    runner: { labels: [], backends, max_parallel: 9, draining: false },
+  };
+  const runner = { ...far, store, runner: () => machine, attend: async () => {} };
+  const answering = setInterval(() => answerQuestions({ ...far, store: own.store }).catch(() => {}), 20);
+  world.stop = () => clearInterval(answering);
+  world.tend = async () => {
+    await announce(runner, machine, 60_000);
+    for (const debt of debtsOf(runner)) await deliver(runner, debt);
+    await advance(runner);
+  };
+  return world;
+}
