@@ -64,6 +64,7 @@ test.each([
     "{backend: codex, poll: 1, team: web, teammates: {alice: {backend: echo}}}",
     [{ ...alice, poll: 1, team: "web" }],
   ],
+  ["{backend: echo, team: , poll: '2', teammates: {alice: {backend: }}}", [{ ...alice, poll: 2 }]],
   ["", "names nobody"],
   ["{teammates: {alice: }}", "teammate alice: backend is required"],
   ["{teammates: {alice: {bakend: echo}}}", 'did you mean "backend"'],

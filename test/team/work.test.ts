@@ -78,10 +78,15 @@ test("a teammate keeps one session for each directory, across tasks, messages an
 
   for (const { identity } of yard.starts()) expect(identity).toMatch(/You are alice.*role: coder.*team: web/);
   const before = yard.starts().length;
+  await lead.post("last", { prompt: script({ until: "end" }) });
+  await yard.started("last");
   const { task: shutdown } = await lead.send("alice", "Bye", { kind: "shutdown" });
+  await yard.cli(["team", "down"]);
+  yard.release("end");
   expect(await again.child).toMatchObject({ exitCode: 0 });
   expect(await lead.task(shutdown.id)).toMatchObject({ state: "completed" });
-  expect(yard.starts()).toHaveLength(before);
+  expect(yard.starts()).toHaveLength(before + 1);
+  expect((await roster(yard)).alice).toMatchObject({ state: "gone", inbox: 0 });
 });
 
 test("a lost session is replaced within the run, and failed evidence comes back", async () => {

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { detachTeammate, readTeamFile } from "../../controller/team/crew.ts";
 import { existingDirectory } from "../../controller/team/directory.ts";
 import { requireWorkable, type WorkEvent, work } from "../../controller/team/work.ts";
-import { must } from "../../core/refusal.ts";
+import { messageOf, must } from "../../core/refusal.ts";
 import { type WorkSettings, workSchema } from "../../core/team/requests.ts";
 import { validate } from "../../core/validate.ts";
 import { answer, type Session, withSession } from "../door.ts";
@@ -38,13 +38,17 @@ function runLoops(command: Command, readTeam: () => WorkSettings[]): Promise<voi
     await requireAll(session, team);
     const signals = interrupts();
     const width = Math.max(...team.map(({ name }) => name.length));
-    const show = (name: string) => (event: WorkEvent) => {
+    function say(name: string, text: string): void {
       const time = paint("dim", new Date().toTimeString().slice(0, 8));
-      if (!json) print(`${time} ${paint("bold", name.padEnd(width))} ${oneLine(describeEvent(event))}`);
-    };
-    const loops = team.map((settings) =>
-      work(session.context, settings, { ...signals, onEvent: show(settings.name) }),
-    );
+      if (!json) print(`${time} ${paint("bold", name.padEnd(width))} ${oneLine(text)}`);
+    }
+    const loops = team.map(async (settings) => {
+      const onEvent = (event: WorkEvent) => say(settings.name, describeEvent(event));
+      return work(session.context, settings, { ...signals, onEvent }).catch((error) => {
+        say(settings.name, `stopped: ${messageOf(error)}`);
+        throw error;
+      });
+    });
     // One teammate's failure leaves the store open for the others.
     await Promise.allSettled(loops);
     const teammates = await Promise.all(loops);

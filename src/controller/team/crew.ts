@@ -3,7 +3,9 @@ import { spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Caller } from "../../core/caller.ts";
+import { tags } from "../../core/marks.ts";
 import { must, Refusal } from "../../core/refusal.ts";
+import { isShutdown } from "../../core/team/board.ts";
 import type { WorkSettings } from "../../core/team/requests.ts";
 import { teamOf } from "../../core/team/team-file.ts";
 import { entryPoint } from "../../platform/detach.ts";
@@ -60,7 +62,12 @@ export async function detachTeammate(context: Context, settings: WorkSettings) {
   return { name, pid: child.pid, log };
 }
 
-/** Only those who are present get a shutdown: it would wait for the others, and end their next start. */
+async function awaitsShutdown({ store }: Context, name: string): Promise<boolean> {
+  for await (const task of store.marked(tags.board(name))) if (isShutdown(task)) return true;
+  return false;
+}
+
+/** One shutdown for each who is present: any other would wait in an inbox, and end the next start. */
 export async function dismiss(context: Context, caller: Caller, names: string[]) {
   const members = await allMembers(context);
   const loops = [...members].filter(([, { via }]) => via === "work").map(([name]) => name);
@@ -68,7 +75,8 @@ export async function dismiss(context: Context, caller: Caller, names: string[])
   const absent: string[] = [];
   for (const name of new Set(names.length > 0 ? names : loops)) {
     if (await isPresent(context, name, members.get(name))) {
-      await sendMessage(context, caller, { to: name, text: "Please leave.", kind: "shutdown" });
+      if (!(await awaitsShutdown(context, name)))
+        await sendMessage(context, caller, { to: name, text: "Please leave.", kind: "shutdown" });
       asked.push(name);
     } else if (names.length > 0) absent.push(name);
   }

@@ -18,10 +18,24 @@ const optionFields = {
   idle_timeout: workFields.idle_timeout.unwrap().optional(),
 };
 
+/** People quote numbers, and leave a key with nothing after it. */
+function asMeant(data: unknown): unknown {
+  if (typeof data !== "object" || Array.isArray(data)) return data;
+  const isQuotedNumber = (key: string, value: unknown) =>
+    ["poll", "idle_timeout"].includes(key) && typeof value === "string" && /^\d*\.?\d+$/.test(value);
+  const given = Object.entries(data ?? {}).filter(([, value]) => value !== null);
+  return Object.fromEntries(
+    given.map(([key, value]) => [key, isQuotedNumber(key, value) ? Number(value) : value]),
+  );
+}
+
+const optionsWith = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.preprocess(asMeant, z.strictObject({ ...optionFields, ...shape }));
+
 const byName = z
-  .record(z.string(), section(z.strictObject(optionFields)))
+  .record(z.string(), optionsWith({}))
   .transform((teammates) => Object.entries(teammates).map(([name, options]) => ({ name, ...options })));
-const asList = z.array(z.strictObject({ name: z.string(), ...optionFields }));
+const asList = z.array(optionsWith({ name: z.string() }));
 
 const settingsSchema = z.object({ name: z.string(), ...workFields, cwd: optionFields.cwd });
 export type TeamEntry = Omit<WorkSettings, "cwd"> & { cwd?: string };
@@ -29,7 +43,7 @@ export type TeamEntry = Omit<WorkSettings, "cwd"> & { cwd?: string };
 export function teamOf(data: unknown, file: string): TeamEntry[] | Refusal {
   // A union would hide which key is wrong.
   const isList = Array.isArray((data as { teammates?: unknown } | null)?.teammates);
-  const schema = section(z.strictObject({ ...optionFields, teammates: isList ? asList : section(byName) }));
+  const schema = optionsWith({ teammates: isList ? asList : section(byName) });
   const parsed = validate(schema, data, file);
   if (parsed instanceof Refusal) return parsed;
   const { teammates, ...shared } = parsed;
