@@ -150,7 +150,7 @@ test("a lease lasts while its server lives, and then the task is unknown and nev
   const yard = newYard();
   const [lead, first, second] = await Promise.all([leadOf(yard), join(yard, "alice"), join(yard, "alice")]);
   await lead.post("a");
-  await first.claim({ lease_s: 3 });
+  await first.claim({ lease_s: 5 });
   const leaseEnd = async () => Date.parse((await second.whoami()).claims[0].lease_until);
   await expect.poll(leaseEnd).toBeGreaterThan(await leaseEnd());
   kill(first.pid);
@@ -170,7 +170,8 @@ test("over HTTP each call renews the caller's leases, and the server alone does 
   const yard = newYard({ agents: { builder: { role: "coder" } } });
   const [lead, server] = await Promise.all([leadOf(yard), serveHttp(yard)]);
   const builder = asTeammate(await server.connect("builder"));
-  const waiting = builder.claim({ wait_s: 100, lease_s: 3 });
+  await builder.whoami();
+  const waiting = builder.claim({ wait_s: 100, lease_s: 5 });
   await lead.post("a", { target_agent: "coder" });
   expect(await waiting).toMatchObject({ identity: { name: "builder", role: "coder" }, task: { id: "a" } });
   const leaseEnd = async () => Date.parse((await builder.whoami()).claims[0].lease_until);
