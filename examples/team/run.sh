@@ -27,6 +27,10 @@ post --id page --target-agent any --depends-on schema --check 'grep -q email pag
 post --id smoke --target-agent tester --depends-on api --depends-on page --check 'grep -q 2 smoke.txt' \
   'cat api.txt page.txt | grep -c email >smoke.txt'
 
-taskyard team up "$here/team.yml"
+taskyard team up "$here/team.yml" &
+taskyard wait smoke >/dev/null
+# Left alone, each would leave after a minute with no work.
+taskyard team down >/dev/null
+wait
 echo
 taskyard list

@@ -13,7 +13,7 @@ test("the example's three teammates get its whole graph accepted", async () => {
   const { stdout } = await execa("sh", [example], { env: yard.env, extendEnv: false });
   for (const id of ["schema", "api", "page", "smoke"]) expect(stdout).toContain(`${id} completed (accepted)`);
   expect(stdout).toMatch(/carol took smoke/);
-  expect(stdout.match(/left: no work came/g)).toHaveLength(3);
+  expect(stdout.match(/left: a shutdown/g)).toHaveLength(3);
 });
 
 test("detached teammates outlive the command, start whole or not at all, and leave on request", async () => {
