@@ -33,4 +33,4 @@ taskyard wait smoke >/dev/null
 taskyard team down >/dev/null
 wait
 echo
-taskyard list
+taskyard list --state accepted
