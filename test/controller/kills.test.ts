@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { CLI, isAlive, kill, newYard, script } from "../support/yard.ts";
+import { CLI, fileStoreTest, isAlive, kill, newYard, script } from "../support/yard.ts";
 
 /** Each starts a process that notes its id and stays. */
 const stay = (name, first = "") =>
@@ -71,20 +71,23 @@ const childrenOf = (pid) =>
     readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").split(" ").filter(Boolean),
   );
 
-test("a run outlives the killing of its server, and records its outcome with nobody watching", async () => {
-  const yard = newYard();
-  const lead = await yard.connect();
-  const { task } = await lead.submit("a", script({ until: "go" }));
-  const { supervisor } = await yard.started("a");
-  const sessionOf = (pid) => readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ")[3];
-  expect(childrenOf(lead.pid)).toEqual([]);
-  expect(sessionOf(supervisor)).not.toBe(sessionOf(lead.pid));
-  kill(lead.pid);
-  yard.release("go");
-  await expect.poll(() => isAlive(supervisor)).toBe(false);
-  const file = readdirSync(yard.queue).find((name) => name.includes(task.uuid.slice(0, 8)));
-  expect(readFileSync(join(yard.queue, file), "utf8")).toMatch(/^status: "?completed/m);
-});
+fileStoreTest(
+  "a run outlives the killing of its server, and records its outcome with nobody watching",
+  async () => {
+    const yard = newYard();
+    const lead = await yard.connect();
+    const { task } = await lead.submit("a", script({ until: "go" }));
+    const { supervisor } = await yard.started("a");
+    const sessionOf = (pid) => readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ")[3];
+    expect(childrenOf(lead.pid)).toEqual([]);
+    expect(sessionOf(supervisor)).not.toBe(sessionOf(lead.pid));
+    kill(lead.pid);
+    yard.release("go");
+    await expect.poll(() => isAlive(supervisor)).toBe(false);
+    const file = readdirSync(yard.queue).find((name) => name.includes(task.uuid.slice(0, 8)));
+    expect(readFileSync(join(yard.queue, file), "utf8")).toMatch(/^status: "?completed/m);
+  },
+);
 
 test("a killed supervisor leaves the task unknown, until it is reconciled", async () => {
   const yard = newYard();
@@ -132,7 +135,7 @@ test("a supervisor that died before its launch mark started nothing, and frees i
   const lead = await yard.connect();
   const { task } = await lead.submit("a", script({ until: "go" }));
   const { supervisor } = await yard.started("a");
-  rmSync(join(yard.home, "runs", task.uuid, "1", "launched"));
+  rmSync(join(yard.site, "runs", task.uuid, "1", "launched"));
   kill(supervisor);
   await expect.poll(() => isAlive(supervisor)).toBe(false);
   expect(await lead.run("b", "work")).toMatchObject({ state: "completed" });
@@ -143,27 +146,30 @@ test("a supervisor that died before its launch mark started nothing, and frees i
 
 const taskyard = (args) => `node ${CLI} --json ${args}`;
 
-test("a run that a worker delegated outlives that worker, who cannot accept its own work", async () => {
-  const yard = newYard();
-  const lead = await yard.connect();
-  await lead.run("earlier", "work");
-  const delegate = taskyard(
-    `run --detach --id child --backend puppet --options '${JSON.stringify({ runs: [[{ until: "go" }]] })}' work`,
-  );
-  const accept = `${taskyard("accept earlier --expected-run 1")} > $PUPPET_NOTES/accept`;
-  await lead.submit("parent", script({ sh: delegate }, { sh: accept }, { until: "never" }));
-  const child = await yard.started("child");
-  expect(JSON.parse(await yard.noted("accept"))).toMatchObject({ code: "forbidden" });
+fileStoreTest(
+  "a run that a worker delegated outlives that worker, who cannot accept its own work",
+  async () => {
+    const yard = newYard();
+    const lead = await yard.connect();
+    await lead.run("earlier", "work");
+    const delegate = taskyard(
+      `run --detach --id child --backend puppet --options '${JSON.stringify({ runs: [[{ until: "go" }]] })}' work`,
+    );
+    const accept = `${taskyard("accept earlier --expected-run 1")} > $PUPPET_NOTES/accept`;
+    await lead.submit("parent", script({ sh: delegate }, { sh: accept }, { until: "never" }));
+    const child = await yard.started("child");
+    expect(JSON.parse(await yard.noted("accept"))).toMatchObject({ code: "forbidden" });
 
-  expect(await lead.control("cancel", "parent", 1, { wait_s: 60 })).toMatchObject({
-    task: { state: "cancelled" },
-  });
-  expect(isAlive(child.pid)).toBe(true);
-  yard.release("go");
-  expect(await lead.settled("child")).toMatchObject({ state: "completed" });
-});
+    expect(await lead.control("cancel", "parent", 1, { wait_s: 60 })).toMatchObject({
+      task: { state: "cancelled" },
+    });
+    expect(isAlive(child.pid)).toBe(true);
+    yard.release("go");
+    expect(await lead.settled("child")).toMatchObject({ state: "completed" });
+  },
+);
 
-test("delegation stops three levels deep", async () => {
+fileStoreTest("delegation stops three levels deep", async () => {
   const steps = [{ sh: `${taskyard("run --backend deep work")} >> $PUPPET_NOTES/replies` }];
   const yard = newYard({
     backends: {

@@ -30,6 +30,7 @@ test("max_parallel holds across servers", async () => {
   const yard = newYard({ limits: { max_parallel: 2 } });
   const leads = await servers(yard);
   await together(leads, (lead, n) => lead.submit(`t${n}`, script({ until: "go" })));
+  await expect.poll(() => yard.starts().length).toBe(2);
   expect((await leads[0].query("list")).counts).toEqual({ "in-progress": 2, approved: 6 });
   yard.release("go");
   await expect.poll(async () => (await leads[1].query("list")).counts).toEqual({ completed: 8 });

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { isAlive, newYard, script } from "../support/yard.ts";
+import { fileStoreTest, isAlive, newYard, script } from "../support/yard.ts";
 
 const bytes = (value) => Buffer.byteLength(JSON.stringify(value));
 
@@ -81,22 +81,18 @@ const refusals = [
   [["agent_backends", { all: true }], "invalid_input", "unknown key"],
 ];
 
-const recordsOf = (yard) =>
-  readdirSync(yard.queue)
-    .filter((name) => name.endsWith(".yml"))
-    .map((name) => readFileSync(join(yard.queue, name), "utf8"));
-
 test("bad input gets a code and its cause, and changes nothing", async () => {
   const yard = newYard();
   const lead = await yard.connect();
   await lead.run("done", "work");
-  const before = recordsOf(yard);
+  const everything = () => Promise.all([lead.query("list"), lead.query("get", "done")]);
+  const before = await everything();
   for (const [[name, args], code, cause] of refusals) {
     const { structuredContent, content, isError } = await lead.client.callTool({ name, arguments: args });
     expect.soft(structuredContent).toMatchObject({ ok: false, code, error: expect.stringContaining(cause) });
     expect([isError, JSON.parse(content[0].text)]).toEqual([true, structuredContent]);
   }
-  expect(recordsOf(yard)).toEqual(before);
+  expect(await everything()).toEqual(before);
 });
 
 test("arguments that clients send loosely work", async () => {
@@ -136,36 +132,39 @@ test("long content comes in pages under 10,000 bytes, and nothing is lost", asyn
   expect(await lead.query("result", "a")).toEqual(result[0]);
 });
 
-test("a list puts first what needs the caller, filters, pages, and names a damaged file", async () => {
-  const yard = newYard();
-  const lead = await yard.connect();
-  await lead.run("review", "work");
-  await lead.run("over", "work");
-  await lead.control("accept", "over", 1);
-  await lead.submit("live", script({ until: "never" }));
-  mkdirSync(join(yard.work, "sub"));
-  for (let n = 0; n < 60; n++)
-    await lead.submit(`idle-${n}`, "x".repeat(500), { start: false, cwd: "sub", backend: "echo" });
-  writeFileSync(join(yard.queue, "broken.yml"), "id: [");
+fileStoreTest(
+  "a list puts first what needs the caller, filters, pages, and names a damaged file",
+  async () => {
+    const yard = newYard();
+    const lead = await yard.connect();
+    await lead.run("review", "work");
+    await lead.run("over", "work");
+    await lead.control("accept", "over", 1);
+    await lead.submit("live", script({ until: "never" }));
+    mkdirSync(join(yard.work, "sub"));
+    for (let n = 0; n < 60; n++)
+      await lead.submit(`idle-${n}`, "x".repeat(500), { start: false, cwd: "sub", backend: "echo" });
+    writeFileSync(join(yard.queue, "broken.yml"), "id: [");
 
-  const pages = await lead.pages("list", undefined, { limit: 200 });
-  const rows = pages.flatMap((page) => page.tasks);
-  expect(pages.length).toBeGreaterThan(1);
-  expect(Math.max(...pages.map(bytes))).toBeLessThan(10_000);
-  expect(new Set(rows.map(({ id }) => id)).size).toBe(63);
-  expect([rows[0].id, ...rows.slice(-2).map(({ id }) => id)]).toEqual(["review", "live", "over"]);
-  expect(Object.keys(rows[0])).not.toEqual(expect.arrayContaining(["cwd"]));
-  expect(pages[0]).toMatchObject({
-    counts: { completed: 1, accepted: 1, "in-progress": 1, approved: 60 },
-    damaged: [{ file: expect.stringContaining("broken.yml") }],
-  });
-  expect(readFileSync(join(yard.queue, "broken.yml"), "utf8")).toBe("id: [");
+    const pages = await lead.pages("list", undefined, { limit: 200 });
+    const rows = pages.flatMap((page) => page.tasks);
+    expect(pages.length).toBeGreaterThan(1);
+    expect(Math.max(...pages.map(bytes))).toBeLessThan(10_000);
+    expect(new Set(rows.map(({ id }) => id)).size).toBe(63);
+    expect([rows[0].id, ...rows.slice(-2).map(({ id }) => id)]).toEqual(["review", "live", "over"]);
+    expect(Object.keys(rows[0])).not.toEqual(expect.arrayContaining(["cwd"]));
+    expect(pages[0]).toMatchObject({
+      counts: { completed: 1, accepted: 1, "in-progress": 1, approved: 60 },
+      damaged: [{ file: expect.stringContaining("broken.yml") }],
+    });
+    expect(readFileSync(join(yard.queue, "broken.yml"), "utf8")).toBe("id: [");
 
-  const ids = async (filter) => (await lead.query("list", undefined, filter)).tasks.map(({ id }) => id);
-  expect(await ids({ state: "Accepted, in-progress," })).toEqual(["live", "over"]);
-  expect(await ids({ backend: "puppet" })).toEqual(["review", "live", "over"]);
-  expect(await ids({ cwd: "sub", limit: 1 })).toEqual(["idle-59"]);
-});
+    const ids = async (filter) => (await lead.query("list", undefined, filter)).tasks.map(({ id }) => id);
+    expect(await ids({ state: "Accepted, in-progress," })).toEqual(["live", "over"]);
+    expect(await ids({ backend: "puppet" })).toEqual(["review", "live", "over"]);
+    expect(await ids({ cwd: "sub", limit: 1 })).toEqual(["idle-59"]);
+  },
+);
 
 test("a wait sends progress, times out as a success, and ends for the first task that needs somebody", async () => {
   const yard = newYard();
@@ -218,7 +217,7 @@ test.for([
   expect(await lead.run("a", "work", { backend: "mine" })).toMatchObject({ state: "completed" });
 });
 
-test("a full disk gives store_unavailable, and the call can be repeated", async ({ skip }) => {
+fileStoreTest("a full disk gives store_unavailable, and the call can be repeated", async ({ skip }) => {
   const yard = newYard();
   const lead = await yard.connect();
   mkdirSync(yard.queue);

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { newYard, PUPPET, script } from "../support/yard.ts";
+import { fileStoreTest, newYard, PUPPET, script } from "../support/yard.ts";
 
 test("submit, repeat, continue, read both results, accept and start a dependent", async () => {
   const yard = newYard();
@@ -10,7 +10,7 @@ test("submit, repeat, continue, read both results, accept and start a dependent"
   expect(await lead.submit("a", "first")).toMatchObject({
     ok: true,
     duplicate: false,
-    task: { id: "a", run: 1 },
+    task: { id: "a" },
   });
   expect(await lead.submit("a", "first")).toMatchObject({ ok: true, duplicate: true });
   const first = await lead.settled("a");
@@ -130,6 +130,7 @@ test("past max_parallel a run waits, and the run that frees the slot starts the 
   const yard = newYard({ limits: { max_parallel: 1 } });
   const lead = await yard.connect();
   await lead.submit("first", script({ until: "go" }));
+  await yard.started("first");
   const waiting = await lead.submit("normal", "work");
   expect(waiting.task).toMatchObject({ state: "approved", run: 0, blocked_by: ["max_parallel"] });
   await lead.submit("urgent", "work", { priority: "urgent" });
@@ -143,7 +144,7 @@ test("past max_parallel a run waits, and the run that frees the slot starts the 
   expect(yard.starts().map(({ task_id }) => task_id)).toEqual(["first", "urgent", "normal"]);
 });
 
-test("a run gets the environment of whoever asked for it, less our secrets", async () => {
+fileStoreTest("a run gets the environment of whoever asked for it, less our secrets", async () => {
   const yard = newYard({ backends: { puppet: { adapter: PUPPET, env: { OWN: 1 } } } });
   const secrets = { TASK_QUEUE_API_SECRET: "s", TASK_QUEUE_TOKEN_BOB: "s", TASK_QUEUE_TOKEN: "s" };
   const asker = await yard.connect([], { env: { WHO: "asker", ...secrets } });
@@ -170,7 +171,7 @@ test("max_unreviewed holds back an automatic start until work is reviewed", asyn
   await lead.control("accept", "a", 1);
   expect(await lead.settled("b")).toMatchObject({ state: "completed" });
   await lead.submit("c", "work", { workflow_mode: "auto" });
-  expect(await lead.control("start", "c", 0)).toMatchObject({ task: { run: 1 } });
+  expect(await lead.control("start", "c", 0, { wait_s: 60 })).toMatchObject({ task: { run: 1 } });
 });
 
 test("an agent controls only what it submitted", async () => {

@@ -140,7 +140,7 @@ test("one bug goes to three backends: one fix is merged, and two are discarded",
   await lead.control("merge", "right", 1);
   for (const id of ["wrong", "cheat"]) await lead.control("discard", id, 1);
   expect(readFileSync(join(cwd, "src/app.txt"), "utf8")).toBe("green\n");
-  expect(await yard.cli(["gc"])).toMatchObject({ exitCode: 0 });
+  expect(await yard.cli(["gc", "--home", yard.site])).toMatchObject({ exitCode: 0 });
   expect(tasks.filter((task) => existsSync(task.cwd))).toEqual([]);
   expect(sh(cwd, "git show taskyard/wrong:src/app.txt")).toBe("blue");
 });

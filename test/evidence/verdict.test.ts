@@ -70,7 +70,7 @@ test("a dependent does not start on an accepted file that has changed, unless a 
     blocked_by: [expect.stringContaining("report.md")],
   });
   expect(await lead.control("start", "c", 0)).toMatchObject({ code: "artifacts_changed" });
-  expect(await lead.control("start", "c", 0, { override: true })).toMatchObject({
+  expect(await lead.control("start", "c", 0, { override: true, wait_s: 60 })).toMatchObject({
     task: { run: 1, blocked_by: [] },
   });
 });

@@ -18,7 +18,7 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { execa } from "execa";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
 import { isLocked } from "../../src/platform/lock.ts";
 
@@ -28,6 +28,9 @@ export const PUPPET = [process.execPath, fileURLToPath(new URL("puppet.mjs", imp
 
 /** `npm run test:postgres` runs these tests again, each on an empty database with a runner. */
 export const ON_POSTGRES = process.env.TEST_ON_POSTGRES === "1";
+
+/** For a test of something that only the file store has. */
+export const fileStoreTest = test.skipIf(ON_POSTGRES);
 
 /** A prompt for the puppet. */
 export const script = (...steps) => `Do this\nSTEPS ${JSON.stringify(steps)}`;
@@ -122,6 +125,8 @@ export function newYard(config = {}, extraEnv = {}) {
   const yard = {
     root,
     home,
+    /** The home in which runs happen. */
+    site: ON_POSTGRES ? join(root, "runner-only") : home,
     /** The directory that servers and commands start in. */
     work,
     queue: env.TASK_QUEUE_DIR ?? join(home, "queue"),

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { approveTask } from "../../../src/controller/approve.ts";
 import { dispatchOnce } from "../../../src/controller/dispatch/loop.ts";
-import * as queue from "../../../src/controller/queue/change.ts";
+import { cancelTask, parkTask, setTaskStatus, unparkTask } from "../../../src/controller/queue/change.ts";
 import { ACTIONS } from "../../../src/core/actions.ts";
 import { OPERATOR } from "../../../src/core/caller.ts";
 import { uuidOf } from "../../../src/core/ids.ts";
@@ -15,6 +15,7 @@ import { endJob } from "./supervisors.ts";
 export const IDS = ["a", "b", "c", "d"];
 const LEAD = { name: "orchestrator", kind: "lead" };
 const [ALICE, BOB] = ["alice", "bob"].map((name) => ({ name, kind: "agent" }));
+const DEEDS = { park: parkTask, unpark: unparkTask, cancel: cancelTask };
 const tools = new Map((await loadToolSets()).flatMap((set) => set.tools).map((tool) => [tool.name, tool]));
 
 const call = ({ context }, caller, name, given) =>
@@ -93,14 +94,14 @@ export const STEPS = {
   approve: [1, { id }, ({ context }, { id }) => approveTask(context, OPERATOR, { id })],
   operate: [
     2,
-    { id, deed: oneOf("parkTask", "unparkTask", "unparkTask", "cancelTask") },
-    ({ context }, { id, deed }) => queue[deed](context, { caller: OPERATOR }, { task_id: uuidOf(id) }),
+    { id, deed: oneOf("park", "unpark", "unpark", "cancel") },
+    ({ context }, { id, deed }) => DEEDS[deed](context, { caller: OPERATOR }, { task_id: uuidOf(id) }),
   ],
   override: [
     2,
     { id, status: oneOf(...STATUSES, "approved") },
     ({ context }, { id, status }) =>
-      queue.setTaskStatus(
+      setTaskStatus(
         context,
         { caller: OPERATOR },
         { task_id: uuidOf(id), status, note: "Because.", allow_override: true },
