@@ -29,7 +29,8 @@ services:
         bind:
           create_host_path: false
     healthcheck:
-      test: [CMD, node, -e, "fetch('http://127.0.0.1:8485/healthz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+      test:
+        [CMD, node, -e, "fetch('http://127.0.0.1:8485/healthz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
       interval: 30s
       timeout: 5s
       start_period: 20s

@@ -14,9 +14,9 @@ backends:
   reviewer:
     adapter: claude
     model: opus
-    settings: { permission: read-only }
     # Added to each run's environment. This one gives the backend a login of its own.
     # env: { CLAUDE_CONFIG_DIR: /srv/reviewer }
+    settings: { permission: read-only }
 
   # Any agent of the Agent Client Protocol.
   gemini-acp:
