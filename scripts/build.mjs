@@ -1,35 +1,37 @@
-// Bundles every entry point into dist/. A bundle starts twice as fast as the same modules apart.
-import { existsSync, readdirSync, rmSync } from "node:fs";
+// Bundles every entry point into one file of dist/lib/, with a launcher in dist/.
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildWeb } from "./build-web.mjs";
+import { writeLaunchers } from "./launchers.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
 
-const adapters = readdirSync("adapters").map((name) => [`adapter-${name}`, `adapters/${name}/main.ts`]);
-const entries = [
-  ["cli", "src/cli/main.ts"],
-  ["supervisor", "src/supervisor/main.ts"],
-  ["clock", "src/supervisor/clock-main.ts"],
-  ...adapters,
-];
+const adapters = readdirSync("adapters").filter((name) => name !== "shared");
+const entryPoints = {
+  cli: "src/cli/main.ts",
+  supervisor: "src/supervisor/main.ts",
+  clock: "src/supervisor/clock-main.ts",
+  ...Object.fromEntries(adapters.map((name) => [`adapter-${name}`, `adapters/${name}/main.ts`])),
+};
 
-await build({
-  entryPoints: Object.fromEntries(entries.filter(([, source]) => existsSync(source))),
-  // Flat, so that any chunk finds the other entry points beside itself.
-  outdir: "dist",
+const bundling = build({
+  entryPoints,
+  outdir: "dist/lib",
   bundle: true,
-  splitting: true,
   minify: true,
-  format: "esm",
+  // Node 20 can cache the compiled code of a script, and not that of a module.
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "__url" },
+  banner: { js: "(function(require,__url){" },
+  footer: { js: "})" },
   platform: "node",
   target: "node20",
   external: ["koffi", "pg-native", "cloudflare:sockets"],
-  // Bundled CommonJS packages still call require() for Node's own modules.
-  banner: {
-    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
-  },
   logLevel: "warning",
 });
-await buildWeb();
+await Promise.all([bundling, buildWeb()]);
+writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
+await writeLaunchers(Object.keys(entryPoints));

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../core/version.ts";
 import { platformProblem } from "../platform/libc.ts";
@@ -67,9 +66,13 @@ if (problem) {
   process.exit(1);
 }
 
-try {
-  await program.parseAsync(withDefaultCommand(process.argv.slice(2)), { from: "user" });
-} catch (error) {
-  if (!(error instanceof CommanderError)) throw error;
-  process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
+async function main(): Promise<void> {
+  try {
+    await program.parseAsync(withDefaultCommand(process.argv.slice(2)), { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
+  }
 }
+
+void main();

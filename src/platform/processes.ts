@@ -3,6 +3,7 @@ import { type ChildProcess, execFileSync } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { readdirSync, readFileSync } from "node:fs";
 import { RUN_VARIABLE, SUPERVISOR_VARIABLE } from "../core/environment.ts";
+import { ifPresent } from "./durable.ts";
 import { libc } from "./libc.ts";
 
 export interface Process {
@@ -13,6 +14,7 @@ export interface Process {
 
 const PR_SET_CHILD_SUBREAPER = 36;
 const WNOHANG = 1;
+const OWN_CHILDREN = `self/task/${process.pid}/children`;
 const isLinux = process.platform === "linux";
 
 /** A process may end, or belong to another user, at any point of a scan. */
@@ -96,6 +98,8 @@ export function adoptOrphans(): void {
 
 /** Everything below this process. Without adoption, orphans are found by their mark. */
 export function ownProcesses(mark: string): Process[] {
+  // With no child there is no descendant, and no need to look at every process of the machine.
+  if (isLinux && ifPresent(() => readFileSync(`/proc/${OWN_CHILDREN}`, "latin1")) === "") return [];
   const table = isLinux ? procTable() : psTable();
   const isMarked = (pid: number) => !isLinux && table.carries(pid, `${RUN_VARIABLE}=${mark}`);
   return withDescendants(table, ({ pid, parent }) => parent === process.pid || isMarked(pid));
@@ -103,7 +107,7 @@ export function ownProcesses(mark: string): Process[] {
 
 /** The children of this process that have ended and not been reaped. Cheap enough for a timer. */
 export const ownZombies = (): Process[] =>
-  readProc(`self/task/${process.pid}/children`)
+  readProc(OWN_CHILDREN)
     .split(" ")
     .filter(Boolean)
     .flatMap(statOf)

@@ -1,11 +1,12 @@
 // One supervised command. A supervisor runs one at a time, so all that is below it belongs to that command.
+import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
-import { execa } from "execa";
 import treeKill from "tree-kill";
 import { type Environment, RUN_VARIABLE } from "../core/environment.ts";
+import { messageOf } from "../core/refusal.ts";
 import { ownProcesses, type Process } from "../platform/processes.ts";
 import { signalEach, stopAll } from "../platform/stop.ts";
 
@@ -65,36 +66,37 @@ async function terminate(root: number | undefined, processes: Process[]): Promis
 
 export function startChild([program = "", ...args]: string[], options: ChildOptions): Child {
   const { cwd, env, graceMs, stdin, onStdout, onStderr } = options;
-  // Its own session, so that a `kill 0` in there cannot reach the supervisor.
-  const child = execa(program, args, {
-    cwd,
-    env: { PWD: cwd, ...env },
-    stdin,
-    detached: true,
-    buffer: false,
-    reject: false,
-  });
-  child.stdout.on("data", onStdout);
-  child.stderr.on("data", onStderr);
-  const exited = new Promise<Exit>((resolve) => {
-    child.once("exit", (code, signal) => {
-      const text = signal ? `was ended by ${signal}` : `exited with status ${code}`;
-      if (child.pid) resolve({ code: code ?? undefined, text, started: true });
+  let child: ChildProcess | undefined;
+  // Node throws some failures to start, and emits others.
+  const exited = new Promise<Exit>((resolve, reject) => {
+    // Not execa, which would cost every run a sixth of its start and a megabyte.
+    child = spawn(program, args, {
+      cwd,
+      env: { ...process.env, PWD: cwd, ...env },
+      stdio: [stdin, "pipe", "pipe"],
+      // Its own session, so that a `kill 0` in there cannot reach the supervisor.
+      detached: true,
     });
-    if (child.pid) return;
-    const cause = existsSync(cwd) ? undefined : `the directory ${cwd} does not exist`;
-    child.then(({ originalMessage }) =>
-      resolve({ text: `could not be started: ${cause ?? originalMessage}`, started: false }),
-    );
+    child.on("error", reject).once("exit", (code, signal) => {
+      const text = signal ? `was ended by ${signal}` : `exited with status ${code}`;
+      resolve({ code: code ?? undefined, text, started: true });
+    });
+    // It need not read what it is sent.
+    child.stdin?.on("error", () => {});
+    child.stdout?.on("data", onStdout);
+    child.stderr?.on("data", onStderr);
+  }).catch((error): Exit => {
+    const cause = existsSync(cwd) ? messageOf(error) : `the directory ${cwd} does not exist`;
+    return { text: `could not be started: ${cause}`, started: false };
   });
-  const drained = (stream: Readable) => finished(stream).catch(() => {});
+  const drained = (stream?: Readable | null) => stream && finished(stream).catch(() => {});
   return {
     exited,
-    write: (line) => void child.stdin?.write(`${line}\n`),
+    write: (line) => void child?.stdin?.write(`${line}\n`),
     async finish() {
       const find = () => ownProcesses(process.env[RUN_VARIABLE] ?? "");
-      const survivors = await stopAll(find, graceMs, (processes) => terminate(child.pid, processes));
-      await within(DRAIN_MS_MAX, Promise.all([child.stdout, child.stderr].map(drained)));
+      const survivors = await stopAll(find, graceMs, (processes) => terminate(child?.pid, processes));
+      await within(DRAIN_MS_MAX, Promise.all([child?.stdout, child?.stderr].map(drained)));
       return survivors;
     },
   };

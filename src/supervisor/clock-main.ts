@@ -3,32 +3,34 @@ import { closeSync, existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { advance } from "../controller/advance.ts";
 import { CLOCK_LOCK_FD } from "../controller/clock.ts";
-import { openContext } from "../controller/context.ts";
+import { type Context, openContext } from "../controller/context.ts";
 import { pausesInForce } from "../controller/pauses.ts";
 import { backendInKey, tags } from "../core/marks.ts";
 
 /** Short, because a timer stands still while the machine sleeps, and a pause may be lifted or shortened. */
 const LOOK_MS = 1000;
 
-const [path = "", queue = ""] = process.argv.slice(2);
-const context = await openContext({ path, queue, store: "files" });
-
-async function pausedAndWaiting(): Promise<string> {
+async function pausedAndWaiting(context: Context): Promise<string> {
   const waiting = new Set((await context.store.marks(tags.waiting)).map(({ key }) => backendInKey(key)));
   return [...(await pausesInForce(context)).keys()].filter((backend) => waiting.has(backend)).join();
 }
 
-const leaveIfIdle = () =>
+const leaveIfIdle = (context: Context) =>
   context.store.withLock("admission", async () => {
-    if (await pausedAndWaiting()) return false;
+    if (await pausedAndWaiting(context)) return false;
     closeSync(CLOCK_LOCK_FD);
     return true;
   });
 
-for (let before = ""; existsSync(queue); await sleep(LOOK_MS)) {
-  const now = await pausedAndWaiting();
-  const hasLeft = !now && (await leaveIfIdle());
-  if (hasLeft || now !== before) await advance(context);
-  if (hasLeft) break;
-  before = now;
+async function main([path = "", queue = ""]: string[]): Promise<void> {
+  const context = await openContext({ path, queue, store: "files" });
+  for (let before = ""; existsSync(queue); await sleep(LOOK_MS)) {
+    const now = await pausedAndWaiting(context);
+    const hasLeft = !now && (await leaveIfIdle(context));
+    if (hasLeft || now !== before) await advance(context);
+    if (hasLeft) break;
+    before = now;
+  }
 }
+
+void main(process.argv.slice(2));

@@ -1,11 +1,15 @@
 // The process of one run. Like a door, it calls use cases to record what happened.
 import { closeSync, readFileSync } from "node:fs";
+import * as z from "zod";
 import { PLAN_FD } from "./folder.ts";
 import type { Plan } from "./plan.ts";
 import { supervise } from "./supervise.ts";
 
 /** How soon another program's cancel, written straight into the record, is noticed. */
 const TEND_MS = 2000;
+
+// Compiling a schema takes longer than the few parses that a run needs.
+z.config({ jitless: true });
 
 const plan: Plan = JSON.parse(readFileSync(PLAN_FD, "utf8"));
 closeSync(PLAN_FD);
@@ -25,5 +29,4 @@ async function superviseAndReport(queue: string): Promise<void> {
   await (await reporter()).finish();
 }
 
-await (plan.queue ? superviseAndReport(plan.queue) : supervise(plan, () => {}));
-process.exit(0);
+void (plan.queue ? superviseAndReport(plan.queue) : supervise(plan, () => {})).then(() => process.exit(0));

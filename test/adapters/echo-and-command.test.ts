@@ -35,13 +35,7 @@ describe("echo", () => {
   });
 
   test("loads a few kilobytes, and no package", () => {
-    const files = new Set(["adapter-echo.js"]);
-    let size = 0;
-    for (const file of files) {
-      const code = readFileSync(fromRoot(`dist/${file}`), "utf8");
-      size += code.length;
-      for (const [, path] of code.matchAll(/(?:from|import)"\.\/([^"]+)"/g)) files.add(path);
-    }
+    const size = readFileSync(fromRoot("dist/lib/adapter-echo.js")).length;
     expect(size).toBeLessThan(10_000);
   });
 });

@@ -39,7 +39,6 @@ test("the demo fails where the installation is broken", async () => {
   const copy = join(yard.root, "dist");
   cpSync(dirname(CLI), copy, { recursive: true });
   symlinkSync(join(CLI, "../../node_modules"), join(yard.root, "node_modules"));
-  writeFileSync(join(yard.root, "package.json"), '{"type": "module"}');
   writeFileSync(join(copy, "adapter-echo.js"), "process.exit(3)");
   const env = { ...yard.env, TMPDIR: yard.root };
   const { stdout, exitCode } = await execa(process.execPath, [join(copy, "cli.js"), "demo"], {
