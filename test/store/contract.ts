@@ -238,6 +238,19 @@ export function storeContract(name: string, factory: () => Fixture | Promise<Fix
         expect(await other.get(taken.id)).toEqual(taken);
       });
 
+      test("take sees what others add to a long board, take from it and put back", async () => {
+        const tasks = [];
+        for (let i = 0; i < 110; i++) tasks.push(await approved(T0 + i));
+        const next = async (taker = store) => (await taker.take([BOARD], claim)).id;
+        expect([await next(), await next(), await next(other), await next()]).toEqual(
+          idsOf(tasks.slice(0, 4)),
+        );
+        const urgent = await approved(T0 + 999, "urgent");
+        expect([await next(), await next()]).toEqual([urgent.id, tasks[4].id]);
+        await other.update(tasks[1].id, setting({ status: "approved" }));
+        expect([await next(), await next()]).toEqual([tasks[1].id, tasks[5].id]);
+      });
+
       test("take gives each task to one taker", async () => {
         const tasks = [];
         for (let i = 0; i < 12; i++) tasks.push(await approved(T0 + i));

@@ -60,9 +60,9 @@ export function openFileStore(options: FileStoreOptions): Store {
     throw new Refusal("store_unavailable", `${cause} Repair it, or move it out of the queue.`);
   }
 
-  async function listMarks(tags: string[]): Promise<TaskMark[]> {
+  async function listMarks(tag: string): Promise<TaskMark[]> {
     await rebuildIfNeeded(queue, locks, finder, marks);
-    return marks.list(tags);
+    return marks.list(tag);
   }
 
   async function offer(mark: TaskMark, change: Change): Promise<Task | undefined> {
@@ -134,7 +134,8 @@ export function openFileStore(options: FileStoreOptions): Store {
 
     take: guarded(async (tags, change) => {
       const pace = pacer();
-      for (const mark of await listMarks(tags)) {
+      await rebuildIfNeeded(queue, locks, finder, marks);
+      for (const mark of marks.first(tags)) {
         const taken = await locks.holdIfFree(mark.uuid, () => offer(mark, change));
         if (taken) return taken;
         await pace();
@@ -142,10 +143,10 @@ export function openFileStore(options: FileStoreOptions): Store {
       return undefined;
     }),
 
-    marks: guarded(async (tag: string, limit?: number) => (await listMarks([tag])).slice(0, limit)),
+    marks: guarded(async (tag: string, limit?: number) => (await listMarks(tag)).slice(0, limit)),
 
     async *marked(tag, wanted = () => true) {
-      for (const mark of await listMarks([tag]).catch(unavailable)) {
+      for (const mark of await listMarks(tag).catch(unavailable)) {
         const file = wanted(mark.key) ? await marked.read(mark).catch(unavailable) : undefined;
         if (file) yield file.task;
       }

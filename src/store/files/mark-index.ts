@@ -5,6 +5,7 @@ import type { Mark } from "../../core/marks.ts";
 import { ifPresent, makeDirectory, syncDirectory } from "../../platform/durable.ts";
 import { ifPossible } from "./failure.ts";
 import { SHARED_DIRECTORY } from "./folder.ts";
+import { LongLists, outdateLists } from "./long-lists.ts";
 
 export type TaskMark = Mark & { uuid: string };
 
@@ -12,26 +13,39 @@ const UUID_CHARS = 36;
 
 const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
+const inTurn = (a: TaskMark, b: TaskMark): number => compare(a.key, b.key) || compare(a.uuid, b.uuid);
+
 export const includesMark = (marks: Mark[], { tag, key }: Mark): boolean =>
   marks.some((mark) => mark.tag === tag && mark.key === key);
 
 export class MarkIndex {
   readonly directory: string;
+  readonly #long = new LongLists<TaskMark>();
 
   constructor(queue: string) {
     this.directory = `${queue}/.marks`;
   }
 
   /** By key, and then by UUID. */
-  list(tags: string[]): TaskMark[] {
-    const marks: TaskMark[] = [];
-    for (const tag of new Set(tags)) {
-      for (const name of ifPresent(() => readdirSync(this.#directoryOf(tag))) ?? []) {
-        if (name.at(-UUID_CHARS - 1) !== "~") continue;
-        marks.push({ tag, key: name.slice(0, -UUID_CHARS - 1), uuid: name.slice(-UUID_CHARS) });
-      }
+  list(tag: string): TaskMark[] {
+    return (ifPresent(() => readdirSync(this.#directoryOf(tag))) ?? [])
+      .filter((name) => name.at(-UUID_CHARS - 1) === "~")
+      .map((name) => ({ tag, key: name.slice(0, -UUID_CHARS - 1), uuid: name.slice(-UUID_CHARS) }))
+      .sort(inTurn);
+  }
+
+  /** The marks of all those tags in the same order, for a reader who needs only the first few. */
+  *first(tags: string[]): Generator<TaskMark> {
+    const lists = [...new Set(tags)].map((tag) => {
+      const rest = this.#standing(tag);
+      return { rest, head: rest.next().value };
+    });
+    for (;;) {
+      const [mark] = lists.flatMap(({ head }) => head ?? []).sort(inTurn);
+      if (!mark) return;
+      yield mark;
+      for (const list of lists) if (list.head === mark) list.head = list.rest.next().value;
     }
-    return marks.sort((a, b) => compare(a.key, b.key) || compare(a.uuid, b.uuid));
   }
 
   hasAll(uuid: string, marks: Mark[]): boolean {
@@ -51,6 +65,7 @@ export class MarkIndex {
           if (isDurable) syncDirectory(directory);
         });
       }
+      outdateLists(directory);
     }
   }
 
@@ -65,6 +80,14 @@ export class MarkIndex {
         unlinkSync(this.#pathOf(uuid, mark));
         rmdirSync(this.#directoryOf(mark.tag));
       });
+    }
+  }
+
+  *#standing(tag: string): Generator<TaskMark, undefined> {
+    const marks = this.#long.of(this.#directoryOf(tag), () => this.list(tag));
+    for (const mark of marks) {
+      if (existsSync(this.#pathOf(mark.uuid, mark))) yield mark;
+      else marks.delete(mark);
     }
   }
 
