@@ -1,8 +1,6 @@
 import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { migrate } from "../../src/controller/migrate.ts";
-import { OPERATOR } from "../../src/core/caller.ts";
 import { uuidOf } from "../../src/core/ids.ts";
 import { openFileStore } from "../../src/store/files/file-store.ts";
 import { copyStore } from "../../src/store/migration.ts";
@@ -22,8 +20,7 @@ async function setUp() {
   const database = await storeAt(url);
   const json = async (args, options) => JSON.parse((await yard.cli(["--json", ...args], options)).stdout);
   const there = (to = url, options = undefined) => json(["migrate", "--to", to], options);
-  const back = (to = "files") =>
-    migrate({ store: database, home: { path: yard.home, queue: yard.queue } }, OPERATOR, to, () => {});
+  const back = (to = "files") => json(["--store", url, "migrate", "--to", to]);
   return { yard, url, files, database, there, back };
 }
 

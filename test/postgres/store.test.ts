@@ -150,6 +150,17 @@ describe("the pool", () => {
     expect(await changes).toEqual(slow.map((task) => claim(task)));
   });
 
+  test("is idle without keeping the process alive, as is a watch, which hears each of a burst of changes", async () => {
+    const { store } = await fresh();
+    const heard = [];
+    store.watch((uuid) => heard.push(uuid));
+    await expect.poll(() => heard).toContain(undefined);
+    const tasks = await times(30, () => add(store));
+    await expect.poll(() => heard).toEqual(expect.arrayContaining(idsOf(tasks)));
+    // Well before idle connections close.
+    await expect.poll(process.getActiveResourcesInfo, { timeout: 8000 }).not.toContain("TCPSocketWrap");
+  });
+
   test("a call that outlives the change that began it does not use that change's connection", async () => {
     const { url, store } = await fresh();
     const [a, b] = await times(2, () => add(store));

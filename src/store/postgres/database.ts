@@ -11,6 +11,8 @@ import { KeyedTurns, Turns } from "./turns.ts";
 const CONNECTIONS_MAX = 4;
 const IDLE_MS = 10_000;
 
+type Sequel = (connection: Connection) => Promise<void>;
+
 /** The time for which a lock is held. */
 interface Scope {
   session: Session;
@@ -20,7 +22,7 @@ interface Scope {
   /** What was begun inside, such as a timer, may outlive it. */
   isOver: boolean;
   /** Present inside a transaction. */
-  onCommit?: (() => void)[];
+  sequels?: Sequel[];
 }
 
 export class Database {
@@ -48,7 +50,7 @@ export class Database {
   }
 
   get isInTransaction(): boolean {
-    return this.#scope?.onCommit !== undefined;
+    return this.#scope?.sequels !== undefined;
   }
 
   read<Row>(...statements: Statement[]): Promise<Row[]> {
@@ -66,25 +68,26 @@ export class Database {
   /** `key` names the lock that `opening` may have to wait for. */
   transact<Row, T>(key: string | undefined, opening: Statement[], work: Work<Row, T>): Promise<T> {
     return this.#asHolder(key, async (session, parent) => {
-      const onCommit = parent?.onCommit ?? [];
-      const inner = { session: new Session(session.connection, true), parent, onCommit };
+      const sequels = parent?.sequels ?? [];
+      const inner = { session: new Session(session.connection, true), parent, sequels };
       try {
         return await session.transact(opening, (rows: Row[]) => this.#within(inner, () => work(rows)));
       } finally {
-        if (!parent?.onCommit) for (const callback of onCommit) callback();
+        if (!parent?.sequels)
+          for (const sequel of sequels) await this.#scopes.run(undefined, sequel, session.connection);
       }
     });
   }
 
   withLock<T>(name: string, work: () => Promise<T>): Promise<T> {
     return this.#asHolder(name, (session, parent) =>
-      session.holding(name, () => this.#within({ session, parent, onCommit: parent?.onCommit }, work)),
+      session.holding(name, () => this.#within({ session, parent, sequels: parent?.sequels }, work)),
     );
   }
 
-  /** Inside a transaction: calls back once the outermost one has ended, however it ended. */
-  afterwards(callback: () => void): void {
-    this.#scope?.onCommit?.push(() => this.#scopes.run(undefined, callback));
+  /** Inside a transaction: runs `sequel` once the outermost one has ended, however it ended. */
+  afterwards(sequel: Sequel): void {
+    this.#scope?.sequels?.push(sequel);
   }
 
   async close(): Promise<void> {

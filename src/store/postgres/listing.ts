@@ -6,12 +6,11 @@ import type { Listing, ListQuery } from "../store.ts";
 import { NOW } from "./clock.ts";
 import type { Statement } from "./connection.ts";
 import type { Database } from "./database.ts";
+import { KIND } from "./tables.ts";
 import { fromColumn, toColumn, toKeyColumn } from "./text.ts";
 
 /** A listing that had to step over more tallies or newly expired tasks than this tidies up. */
 const UNTIDY = 100;
-
-const KIND = "location, state, status, rank, lapsed";
 
 /** Whoever holds this lock is the only one who writes the tallies of writer 0. It waits for nobody. */
 const FOLD_TALLIES = `
@@ -26,7 +25,7 @@ const FOLD_TALLIES = `
 
 const NOTE_LAPSED = `
   UPDATE tasks SET lapsed = true WHERE uuid = ANY (ARRAY(
-    SELECT uuid FROM tasks WHERE NOT lapsed AND expires <= (SELECT ${NOW}) LIMIT 2000 FOR UPDATE SKIP LOCKED))`;
+    SELECT uuid FROM tasks WHERE NOT lapsed AND expires <= (SELECT ${NOW}) LIMIT 1000 FOR UPDATE SKIP LOCKED))`;
 
 const AFTER = tags.after("");
 const IS_NEEDED = `EXISTS (SELECT FROM marks WHERE tag = '${AFTER}' || tasks.uuid OFFSET 0)`;

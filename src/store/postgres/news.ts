@@ -2,42 +2,56 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
-import { Connection } from "./connection.ts";
+import { Connection, type Statement } from "./connection.ts";
 import type { Database } from "./database.ts";
 import type { Server } from "./server.ts";
 
-const GATHER_MS = 5;
+const GATHER_MS = 25;
 /** As many UUIDs as fit a notification. An empty one stands for any task. */
 const NAMED_MAX = 200;
 const RETRY_MS = 1000;
 /** Waits come one after another, and need not each connect. */
 const LINGER_MS = 10_000;
 
-/** Notifies apart from the change: transactions that notify commit one at a time, across the whole server. */
+/**
+ * Notifies apart from the change, because transactions that notify commit one at a time across the whole
+ * server. A lone change is told at once, and those that follow it closely are told together.
+ */
 export class Announcer {
   readonly #changed = new Set<string>();
-  #sending: Promise<void> | undefined;
+  #sentAt = -Infinity;
+  #gathering: Promise<void> | undefined;
 
   constructor(private readonly database: Database) {}
 
+  /** Call it inside the transaction that changes the task. */
   announce(uuid: string): void {
-    this.#changed.add(uuid);
-    this.#sending ??= this.#send();
+    this.database.afterwards(async (connection) => {
+      this.#changed.add(uuid);
+      if (performance.now() - this.#sentAt > GATHER_MS) await this.#send((news) => connection.send(news));
+      else this.#gathering ??= this.#gather();
+    });
   }
 
   async flush(): Promise<void> {
-    await this.#sending;
+    await this.#gathering;
   }
 
-  async #send(): Promise<void> {
+  async #gather(): Promise<void> {
     while (this.#changed.size > 0) {
       await sleep(GATHER_MS);
-      const values = [this.#changed.size > NAMED_MAX ? "" : [...this.#changed].join(" ")];
-      this.#changed.clear();
-      // It is only a hint, and whoever waits also looks from time to time.
-      await this.database.read({ text: "SELECT pg_notify('taskyard', $1)", values }).catch(() => {});
+      await this.#send((news) => this.database.read(news));
     }
-    this.#sending = undefined;
+    this.#gathering = undefined;
+  }
+
+  async #send(through: (news: Statement) => Promise<unknown>): Promise<void> {
+    if (this.#changed.size === 0) return;
+    const values = [this.#changed.size > NAMED_MAX ? "" : [...this.#changed].join(" ")];
+    this.#changed.clear();
+    this.#sentAt = performance.now();
+    // It is only a hint, and whoever waits also looks from time to time.
+    await through({ text: "SELECT pg_notify('taskyard', $1)", values }).catch(() => {});
   }
 }
 

@@ -68,7 +68,7 @@ export function openPostgresStore(address: string): Store {
   }
 
   function writing<T>(value: T, { id }: Task, write: Statement): Conclusion<T> {
-    database.afterwards(() => announcer.announce(id));
+    announcer.announce(id);
     return { value, writes: [write] };
   }
 

@@ -62,15 +62,17 @@ const COLUMNS = `location, record, row_json, state, status, rank, expires, lapse
   source, target, type, backend, cwd, search, attention, newest`;
 const VALUES = `$4, $5, $6, $7, $8, $9, $10, coalesce($10 <= ${NOW}, false),
   $11, $12, $13, $14, $15, $16, $17, $18`;
-const CARRIED = "SELECT * FROM unnest($2::text[], $3::text[])";
-const ADD_MARKS = `INSERT INTO marks SELECT *, $1::uuid FROM (${CARRIED}) carried ON CONFLICT DO NOTHING`;
+const ADD_MARKS =
+  "INSERT INTO marks SELECT unnest($2::text[]), unnest($3::text[]), $1::uuid ON CONFLICT DO NOTHING";
+/** A task has one key for each of its tags. */
+const IS_DROPPED = "key IS DISTINCT FROM ($3::text[])[array_position($2::text[], tag)]";
 
 const INSERT = `
   WITH added AS (${ADD_MARKS})
   INSERT INTO tasks (uuid, ${COLUMNS}, filename) VALUES ($1::uuid, ${VALUES}, $19)`;
 
 const UPDATE = `
-  WITH removed AS (DELETE FROM marks WHERE uuid = $1::uuid AND (tag, key) NOT IN (${CARRIED})),
+  WITH removed AS (DELETE FROM marks WHERE uuid = $1::uuid AND ${IS_DROPPED}),
     added AS (${ADD_MARKS})
   UPDATE tasks SET (${COLUMNS}) = (${VALUES}) WHERE uuid = $1`;
 

@@ -1,5 +1,17 @@
 // The schema, as the steps that build it. Never change a step that has been released: add one.
 
+/** The columns by which tasks are tallied. */
+export const KIND = "location, state, status, rank, lapsed";
+
+const kindOf = (row: string): string => KIND.replace(/\w+/g, `${row}.$&`);
+
+const tallying = (event: string, changes: string): string => `
+CREATE FUNCTION tally_${event}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+  INSERT INTO taskyard.tallies AS t ${changes}
+  ON CONFLICT (writer, ${KIND}) DO UPDATE SET n = t.n + excluded.n;
+  RETURN NULL;
+END $$;`;
+
 const FIRST = `
 CREATE TABLE versions (schema_version integer NOT NULL, row_version integer NOT NULL);
 INSERT INTO versions VALUES (0, 0);
@@ -51,18 +63,16 @@ CREATE TABLE tallies (
   PRIMARY KEY (writer, location, state, status, rank, lapsed)
 ) WITH (fillfactor = 50);
 
-CREATE FUNCTION tally() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-  IF TG_OP = 'INSERT' THEN ${tally(["added", 1])}
-  ELSIF TG_OP = 'DELETE' THEN ${tally(["removed", -1])}
-  ELSE ${tally(["added", 1], ["removed", -1])}
-  END IF;
-  RETURN NULL;
-END $$;
-CREATE TRIGGER tally_insert AFTER INSERT ON tasks REFERENCING NEW TABLE added EXECUTE FUNCTION tally();
-CREATE TRIGGER tally_delete AFTER DELETE ON tasks REFERENCING OLD TABLE removed EXECUTE FUNCTION tally();
-CREATE TRIGGER tally_update AFTER UPDATE ON tasks REFERENCING NEW TABLE added OLD TABLE removed
-  EXECUTE FUNCTION tally();
+${tallying("insert", `SELECT pg_backend_pid(), ${KIND}, count(*) FROM added GROUP BY ${KIND}`)}
+CREATE TRIGGER tally_insert AFTER INSERT ON tasks REFERENCING NEW TABLE added EXECUTE FUNCTION tally_insert();
+
+${tallying("delete", `SELECT pg_backend_pid(), ${KIND}, -count(*) FROM removed GROUP BY ${KIND}`)}
+CREATE TRIGGER tally_delete AFTER DELETE ON tasks REFERENCING OLD TABLE removed EXECUTE FUNCTION tally_delete();
+
+-- By row, which is quicker for the one row of a change.
+${tallying("update", `VALUES (pg_backend_pid(), ${kindOf("OLD")}, -1), (pg_backend_pid(), ${kindOf("NEW")}, 1)`)}
+CREATE TRIGGER tally_update AFTER UPDATE ON tasks FOR EACH ROW
+  WHEN ((${kindOf("OLD")}) <> (${kindOf("NEW")})) EXECUTE FUNCTION tally_update();
 
 CREATE TABLE documents (
   kind text COLLATE "C",
@@ -79,15 +89,5 @@ CREATE TABLE chunks (
   data bytea NOT NULL,
   PRIMARY KEY (uuid, name, start)
 );`;
-
-function tally(...changes: [table: string, sign: number][]): string {
-  const kind = "location, state, status, rank, lapsed";
-  const rows = changes.map(([table, sign]) => `SELECT ${kind}, ${sign} AS n FROM ${table}`);
-  return `
-    INSERT INTO taskyard.tallies AS t
-    SELECT pg_backend_pid(), ${kind}, sum(n) FROM (${rows.join(" UNION ALL ")}) changes
-    GROUP BY ${kind} HAVING sum(n) <> 0
-    ON CONFLICT (writer, ${kind}) DO UPDATE SET n = t.n + excluded.n;`;
-}
 
 export const STEPS = [FIRST];
