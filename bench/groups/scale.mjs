@@ -1,0 +1,51 @@
+// Calls should cost no more in a large store, or beside many live runs.
+import { callsTo, liveRunsPssMb } from "../lib/calls.mjs";
+import { atMost, count } from "../lib/figures.mjs";
+import { medians, msOf } from "../lib/sampling.mjs";
+import { seededYard } from "../lib/seed.mjs";
+
+const WARM_UPS = 5;
+
+async function storeOf(size) {
+  const server = await (await seededYard(size)).serve();
+  async function control() {
+    const task = await server.submit({ start: false });
+    return msOf(() => server.control("cancel", task));
+  }
+  return { ...callsTo(server, size), control, close: server.close };
+}
+
+async function* bySize([few, many], rounds) {
+  const [small, large] = [await storeOf(few), await storeOf(many)];
+  for (const call of ["submit", "get", "control"]) {
+    const { ours, theirs } = await medians(rounds, { ours: large[call], theirs: small[call] }, WARM_UPS);
+    const against = [`at ${count(few)}`, theirs];
+    yield { name: `A ${call} at ${count(many)} task files`, ours, against, target: atMost(2) };
+  }
+  await Promise.all([small.close(), large.close()]);
+}
+
+async function* byRuns(runs, size, rounds) {
+  const yard = await seededYard(size, { limits: { max_parallel: runs } });
+  const server = await yard.serve();
+  const pss = await liveRunsPssMb(yard, server, runs);
+  yield { name: `A supervisor's PSS, with ${runs} live runs`, unit: "MB", ours: pss, target: atMost(20) };
+
+  const busy = await medians(rounds, callsTo(server, size), WARM_UPS);
+  await yard.stopRuns();
+  // Idle comes second, so that a server which is still warming up cannot flatter the ratio.
+  const idle = await medians(rounds, callsTo(server, size), WARM_UPS);
+  for (const [call, ours] of Object.entries(busy))
+    yield {
+      name: `A ${call} with ${runs} live runs`,
+      ours,
+      against: ["idle", idle[call]],
+      target: atMost(2),
+    };
+}
+
+export async function* measure(pick) {
+  const rounds = pick(41, 3);
+  yield* bySize(pick([1000, 100_000], [30, 300]), rounds);
+  yield* byRuns(pick(100, 4), pick(1000, 30), rounds);
+}
