@@ -20,7 +20,7 @@ import { tasksBeside } from "./facts.ts";
 import { keptEnvironment } from "./kept-environment.ts";
 import { runFolderOf, runVariables, type Stage } from "./launching.ts";
 import { readReported, writeRunFile } from "./run-files.ts";
-import { placedHere, workplaceOf } from "./workplace.ts";
+import { laterLedgers, placedHere, workplaceOf } from "./workplace.ts";
 
 export const adapterCommand = ({ adapter }: Backend): string[] =>
   typeof adapter === "string" ? entryPoint(`adapter-${adapter}`) : adapter;
@@ -128,11 +128,15 @@ export async function beginChore(context: Context, stage: Stage, asked: Task): P
   if (!busy || busy.supervision || !place) return asked;
   const jobs: Record<typeof busy.action, () => Promise<ChoreJob>> = {
     prepare: async () => ({ kind: "prepare", place }),
-    verify: async () => ({
-      kind: "verify",
-      place,
-      claimed: (await readReported(context, task, runNumber(task)))?.artifacts ?? [],
-    }),
+    async verify() {
+      // What a live run has written is in no ledger yet.
+      addNeighbours(runFolderOf(context, task), (await tasksBeside(context, task)).map(asNeighbour));
+      return {
+        kind: "verify",
+        place: { ...place, later: await laterLedgers(context, task) },
+        claimed: (await readReported(context, task, runNumber(task)))?.artifacts ?? [],
+      };
+    },
     merge: async () => ({ kind: "merge", place, commit: verdictOf(task)?.commit ?? "" }),
   };
   const begun = withAccount(task, { busy: { ...busy, supervision: stage.supervision } });

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { type BriefFacts, briefOf, EARLIER_RUNS_MAX } from "../core/brief.ts";
 import { followUpPrompt } from "../core/follow-up.ts";
-import { idOf, latestRun, runNumber, shareHistory, verdictOf, workDirOf } from "../core/state.ts";
+import { idOf, latestRun, latestWork, runNumber, shareHistory, verdictOf, workDirOf } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import type { Context } from "./context.ts";
 import { dependenciesOf } from "./facts.ts";
@@ -26,13 +26,12 @@ export async function briefFor(
   const facts: BriefFacts = { dependencies: [] };
   for (const dependency of (await dependenciesOf(context, task)).values()) {
     if (!dependency) continue;
-    const work = dependency.taskyard.runs.findLast(({ kind }) => kind !== "verify");
     const artifacts = (verdictOf(dependency)?.artifacts ?? []).map(({ path }) =>
       resolve(directoryOf(dependency, task), path),
     );
     facts.dependencies.push({
       id: idOf(dependency),
-      text: (await readResult(context, dependency, work)).text,
+      text: (await readResult(context, dependency, latestWork(dependency))).text,
       artifacts,
     });
   }

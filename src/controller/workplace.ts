@@ -1,6 +1,15 @@
 import { realpathSync } from "node:fs";
-import { idOf, shareHistory, termsOf, verdictOf, workDirOf } from "../core/state.ts";
+import {
+  idOf,
+  latestWork,
+  sharedTreeOf,
+  shareHistory,
+  termsOf,
+  verdictOf,
+  workDirOf,
+} from "../core/state.ts";
 import { type Task, withAccount } from "../core/task.ts";
+import { parseTime } from "../core/time.ts";
 import type { Workplace } from "../workspace/workplace.ts";
 import type { Context } from "./context.ts";
 import { dependenciesOf } from "./facts.ts";
@@ -17,6 +26,24 @@ export function placedHere({ home }: Context, task: Task): Task {
   });
 }
 
+const ledgerOf = ({ home }: Context, uuid: string) => taskFolder(home, uuid, "ledger");
+
+/** The ledgers of the tasks that have worked in this task's checkout since its own last work began. */
+export async function laterLedgers(context: Context, task: Task): Promise<string[]> {
+  const under = sharedTreeOf(task);
+  if (!under) return [];
+  const since = parseTime(latestWork(task)?.started_at) ?? 0;
+  const { rows } = await context.store.list({
+    under,
+    locations: ["queue", "archive"],
+    order: "newest",
+    limit: Number.MAX_SAFE_INTEGER,
+  });
+  return rows
+    .filter(({ uuid, runs }) => uuid !== task.id && runs.some(({ ended = Infinity }) => ended >= since))
+    .map(({ uuid }) => ledgerOf(context, uuid));
+}
+
 /** Only a task made by `agent_submit` has one. */
 export async function workplaceOf(context: Context, task: Task): Promise<Workplace | undefined> {
   const terms = termsOf(task);
@@ -31,7 +58,7 @@ export async function workplaceOf(context: Context, task: Task): Promise<Workpla
     id: idOf(task),
     cwd: workDirOf(task) ?? terms.cwd,
     repository,
-    ledger: taskFolder(context.home, task.id, "ledger"),
+    ledger: ledgerOf(context, task.id),
     ignore: [context.home.path, context.home.queue],
     artifacts,
     checks,

@@ -1,7 +1,16 @@
 // Who may do what to a task, and in which state. `next` in a reply and every refusal come from here.
 import { type Caller, mayControl, mayUse } from "./caller.ts";
 import { Refusal } from "./refusal.ts";
-import { backendOf, idOf, latestRun, needsEvidence, runNumber, stateOf, termsOf } from "./state.ts";
+import {
+  backendOf,
+  idOf,
+  latestRun,
+  latestWork,
+  needsEvidence,
+  runNumber,
+  stateOf,
+  termsOf,
+} from "./state.ts";
 import { OPEN_STATUSES, type Task } from "./task.ts";
 
 export const ACTIONS = [
@@ -50,11 +59,7 @@ export function permissionFor(action: Action, task: Task, caller: Caller): Refus
   );
 }
 
-/** A verify adds no work, so the work is still that of the run before it. */
-function workerOf(task: Task): string | undefined {
-  const { runs } = task.taskyard;
-  return runs.length === 0 ? task.target_agent : runs.findLast(({ kind }) => kind !== "verify")?.worker;
-}
+const workerOf = (task: Task) => (latestRun(task) ? latestWork(task)?.worker : task.target_agent);
 
 export function staleRun(task: Task, expected: number): Refusal | undefined {
   if (expected === runNumber(task)) return undefined;

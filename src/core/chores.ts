@@ -24,7 +24,7 @@ export function askForVerify(task: Task, step: Step, now: number): Task {
 }
 
 export type ChoreEnding = Pick<ChoreEnd, "ok" | "code" | "error" | "conflicts"> &
-  Pick<Run, "evidence" | "commit">;
+  Pick<Run, "evidence" | "commit" | "reason">;
 
 export const interruptedChore = (action: Chore["action"]): ChoreEnding => ({
   ok: false,
@@ -42,7 +42,7 @@ function noteOn({ action }: Chore, { ok, code, evidence }: ChoreEnding): string 
 export function endChore(task: Task, ending: ChoreEnding, now: number): Task {
   const { busy } = task.taskyard;
   if (!busy) return task;
-  const { ok, code, error, evidence, commit } = ending;
+  const { ok, code, error, evidence, commit, reason = "not_started" } = ending;
   const { action, n, by } = busy;
   const last_chore = {
     action,
@@ -57,12 +57,7 @@ export function endChore(task: Task, ending: ChoreEnding, now: number): Task {
   const ended = withAccount(task, { busy: undefined, last_chore: { ...last_chore, conflicts } });
   if (action === "prepare") {
     if (ok || latestRun(task)?.outcome) return ended;
-    return endRun(
-      ended,
-      { outcome: "failed", reason: "setup_failed", detail: clip(error ?? "", 500) },
-      undefined,
-      now,
-    );
+    return endRun(ended, { outcome: "failed", reason, detail: clip(error ?? "", 500) }, undefined, now);
   }
   const updated = evidence ? withLatestRun(ended, { evidence, commit }) : ok ? markMerged(ended) : ended;
   return noted(updated, { actor: by, note: noteOn(busy, ending), action, run: runNumber(task) }, now);

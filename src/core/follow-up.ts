@@ -6,7 +6,7 @@ import { bullets, few } from "./text.ts";
 
 const ASKED = "\n\nWhat was asked:\n\n";
 const ENDED_EARLY = /^Run \d+ ended before its work was done/;
-const NEVER_BEGAN = ["not_started", "setup_failed", "session_lost"];
+const NEVER_BEGAN = ["not_started", "setup_failed", "git_failed", "session_lost"];
 const CHECKS_SHOWN_MAX = 5;
 
 function failedEvidence(run: number, { problems, checks }: Evidence): string {

@@ -5,7 +5,7 @@ import { policyFields } from "./approval.ts";
 import { noted, SYSTEM } from "./history.ts";
 import { Refusal } from "./refusal.ts";
 import { endRun, withLatestRun } from "./runs.ts";
-import { backendOf, latestRun, openRun, runNumber, termsOf } from "./state.ts";
+import { backendOf, latestRun, latestWork, openRun, runNumber, termsOf } from "./state.ts";
 import { type Task, withAccount } from "./task.ts";
 
 const offerSchema = z.object({
@@ -39,9 +39,8 @@ export type Machine = z.infer<typeof machineSchema>;
 
 /** The id of the home that holds the task's files and native session, once anything has run. */
 export function siteOf(task: Task): string | undefined {
-  const { runs, busy, last_chore } = task.taskyard;
-  const work = runs.findLast(({ kind }) => kind !== "verify");
-  return busy?.supervision?.home ?? work?.supervision?.home ?? last_chore?.home;
+  const { busy, last_chore } = task.taskyard;
+  return busy?.supervision?.home ?? latestWork(task)?.supervision?.home ?? last_chore?.home;
 }
 
 /** A continuation needs its native session, unless it has given that up. */

@@ -11,6 +11,7 @@ const NEVER_RETRIED = [
   "budget",
   "session_lost",
   "setup_failed",
+  "git_failed",
   "usage_limit",
   "unavailable",
   "bad_settings",

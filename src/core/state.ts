@@ -28,6 +28,10 @@ export const dependencyIds = (task: Task): string[] => task.taskyard.input?.depe
 
 export const latestRun = (task: Task): Run | undefined => task.taskyard.runs.at(-1);
 
+/** A verify adds no work, so the work is still that of the run before it. */
+export const latestWork = (task: Task): Run | undefined =>
+  task.taskyard.runs.findLast(({ kind }) => kind !== "verify");
+
 export const runNumber = (task: Task): number => latestRun(task)?.n ?? 0;
 
 export function openRun(task: Task): Run | undefined {

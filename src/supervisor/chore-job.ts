@@ -8,15 +8,17 @@ export async function doChore(job: ChoreJob, tools: Tools): Promise<ChoreEnding>
   if (job.kind === "prepare") {
     const prepared = await prepareWorkplace(job.place, tools);
     return "failed" in prepared
-      ? { ok: false, code: "blocked", error: prepared.failed }
+      ? { ok: false, code: "blocked", error: prepared.failed, reason: prepared.reason }
       : { ok: true, ...prepared };
   }
-  try {
-    const { mergeAndPush } = await import("../workspace/remote.ts");
-    const merged = await mergeAndPush(job.place, job.commit, tools.shell);
-    if (merged.ok) return { ok: true };
-    return tools.cancelled.aborted ? interruptedChore("merge") : merged;
-  } catch (error) {
-    return { ok: false, code: "blocked", error: `The merge could not be done: ${messageOf(error)}` };
-  }
+  const { mergeAndPush } = await import("../workspace/remote.ts");
+  const merged = await mergeAndPush(job.place, job.commit, tools.shell).catch(
+    (error): ChoreEnding => ({
+      ok: false,
+      code: "blocked",
+      error: `The merge could not be done: ${messageOf(error)}`,
+    }),
+  );
+  if (merged.ok) return { ok: true };
+  return tools.cancelled.aborted ? interruptedChore("merge") : merged;
 }

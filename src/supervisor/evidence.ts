@@ -27,14 +27,15 @@ export async function prepareWorkplace(
   place: Workplace,
   { shell, log }: Tools,
   isFirstRun = false,
-): Promise<{ conflicts: string[] } | { failed: string }> {
+): Promise<{ conflicts: string[] } | { failed: string; reason: "setup_failed" | "git_failed" }> {
   if (!place.repository) return { conflicts: [] };
   try {
     if (place.worktree?.remote) await (await remote()).pull(place, { isFirstRun });
     const { prepare } = await import("../workspace/prepare.ts");
-    return await prepare(place, shell);
+    const prepared = await prepare(place, shell);
+    return "failed" in prepared ? { ...prepared, reason: "setup_failed" } : prepared;
   } catch (error) {
-    if (needsGit(place)) return { failed: messageOf(error) };
+    if (needsGit(place)) return { failed: messageOf(error), reason: "git_failed" };
     log.say(`Changes will not be tracked: ${messageOf(error)}`);
     return { conflicts: [] };
   }

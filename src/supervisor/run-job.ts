@@ -30,7 +30,7 @@ export async function doRun(job: RunJob, tools: Tools, onStarted: () => void): P
     return outcomeOf({ survivors: shell.survivors, remote: false, stop: "cancel", stderrTail: "" });
   if ("failed" in prepared) {
     saveResult({ status: "failed", text: prepared.failed });
-    return { outcome: "failed", reason: "setup_failed", detail: clip(prepared.failed, 500) };
+    return { outcome: "failed", reason: prepared.reason, detail: clip(prepared.failed, 500) };
   }
 
   let unsaved: ResultEvent | undefined;

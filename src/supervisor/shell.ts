@@ -30,9 +30,9 @@ export class SupervisedShell implements Shell {
   constructor(
     private readonly plan: Plan,
     private readonly log: RunLog,
-    private readonly signal: AbortSignal,
+    readonly stopping: AbortSignal,
   ) {
-    this.#cancelled = new Promise((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
+    this.#cancelled = new Promise((resolve) => stopping.addEventListener("abort", () => resolve(undefined)));
   }
 
   run(command: string, cwd: string, env: Environment): Promise<CheckFact> {
@@ -59,7 +59,7 @@ export class SupervisedShell implements Shell {
   }
 
   async #waitForTurn(): Promise<Lock | undefined> {
-    for (let attempt = 0; !this.signal.aborted; attempt++) {
+    for (let attempt = 0; !this.stopping.aborted; attempt++) {
       for (const path of this.plan.checkTurns) {
         makeDirectory(dirname(path));
         const turn = tryLock(path);
@@ -72,7 +72,7 @@ export class SupervisedShell implements Shell {
   }
 
   async #run(command: string, cwd: string, deadline: number, env?: Environment): Promise<CheckFact> {
-    if (this.signal.aborted) return { command, status: "not_run", output: "Cancelled." };
+    if (this.stopping.aborted) return { command, status: "not_run", output: "Cancelled." };
     this.log.say(`Running: ${command}`);
     const output = new Excerpt(OUTPUT_HEAD_BYTES, OUTPUT_TAIL_BYTES);
     const keep = (chunk: Buffer) => output.push(chunk);
@@ -94,7 +94,7 @@ export class SupervisedShell implements Shell {
         exit_code: exit.code,
         output: exit.started ? String(output) : `It ${exit.text}`,
       };
-    return this.signal.aborted
+    return this.stopping.aborted
       ? { command, status: "not_run", output: `${output}\nCancelled.`.trimStart() }
       : { command, status: "timeout", output: String(output) };
   }

@@ -63,20 +63,31 @@ export async function passOver(place: InRepository, ledger: Ledger): Promise<Cha
   return changes;
 }
 
-function ownedByOthers(
-  place: InRepository,
-  ledger: Ledger,
-  neighbours: Neighbour[],
-): (change: Change) => boolean {
-  const scopes = neighbours.map(({ cwd, allow }) => ({ cwd, allows: matcher(cwd, allow) }));
+/** Between runs, a file that stands as a later task left it was not changed by hand. */
+function leftByLaterTasks(place: InRepository, { during }: Ledger): Set<string> {
+  const ledgers = during === "rest" ? (place.later ?? []) : [];
+  const changes = ledgers.flatMap((ledger) => {
+    const { own, byproducts, branch } = readLedger({ ...place, ledger });
+    return branch ? [] : [...own, ...byproducts];
+  });
+  return new Set(changes.map(({ path, to }) => `${to} ${path}`));
+}
+
+function madeByOthers(place: InRepository, ledger: Ledger): (change: Change) => boolean {
   const byproducts = new Map(ledger.byproducts.map((change) => [change.path, change]));
+  const later = leftByLaterTasks(place, ledger);
   return ({ path, from, to }) => {
     const written = byproducts.get(path);
     if (written?.to === from && written.from === to) return true;
     // Checks that were killed left no closing snapshot. New files are then taken for their output.
     if (ledger.during === "checks" && from === null && !isArtifact(place, path)) return true;
-    return scopes.some(({ cwd, allows }) => allows(relative(cwd, join(rootOf(place), path))));
+    return later.has(`${to} ${path}`);
   };
+}
+
+function scopeOf(place: InRepository, { id, cwd, allow }: Neighbour) {
+  const allows = matcher(cwd, allow);
+  return { id, allow, covers: ({ path }: Change) => allows(relative(cwd, join(rootOf(place), path))) };
 }
 
 /** The stretch's changes, less what other tasks' merges brought into a shared checkout meanwhile. */
@@ -99,15 +110,19 @@ export async function charge(
   neighbours: Neighbour[],
   objects?: GitOptions,
 ): Promise<Look> {
-  const beside = place.worktree ? [] : neighbours;
-  const others = ownedByOthers(place, ledger, beside);
+  const beside = place.worktree ? [] : neighbours.map((neighbour) => scopeOf(place, neighbour));
+  const others = madeByOthers(place, ledger);
   const now = await look(place, ledger.seen, objects);
-  const changes = (await withoutLandings(place, ledger, now)).filter((change) => !others(change));
+  const found = (await withoutLandings(place, ledger, now)).filter((change) => !others(change));
+  const changes = found.filter((change) => !beside.some(({ covers }) => covers(change)));
   const unmerged = changes.filter(({ path }) => now.status.dirty.get(path)?.unmerged).map(({ path }) => path);
-  const unscoped = beside.filter(({ allow }) => !allow.length).map(({ id }) => id);
+  // A task that may change anything may also have made what was put down to a neighbour.
+  const doubtful = beside.filter(
+    ({ allow, covers }) => !allow.length || (!place.allow.length && found.some(covers)),
+  );
   ledger.seen = now.snapshot;
   ledger.own = compose(ledger.own, changes);
   ledger.conflicts = [...new Set([...ledger.conflicts, ...unmerged])];
-  ledger.overlapped = [...new Set([...ledger.overlapped, ...unscoped])];
+  ledger.overlapped = [...new Set([...ledger.overlapped, ...doubtful.map(({ id }) => id)])];
   return now;
 }

@@ -82,6 +82,7 @@ async function attempt(
   const late = await obstacle(checkout, tip, merged.commit);
   if ((await baseTipOf(place)) !== tip) return undefined;
   if (late) return late;
+  shell.stopping?.throwIfAborted();
   try {
     await land(repository, base, checkout, tip, merged.commit);
     return { ok: true, commit: merged.commit };
@@ -101,7 +102,7 @@ export async function merge(place: Workplace, commit: string, shell: Shell): Pro
     const key = createHash("sha256").update(`${gitDirectories(repository).common}\0${worktree.base}`);
     const name = `merge-${key.digest("hex").slice(0, 16)}`;
     const trial = join(dirname(worktree.path), name);
-    return await inTurn(repository, name, async () => {
+    const attempts = async () => {
       await dropTree(repository, trial);
       for (let count = 0; count < ATTEMPTS_MAX; count++) {
         const outcome = await attempt(place, trial, commit, shell);
@@ -111,7 +112,8 @@ export async function merge(place: Workplace, commit: string, shell: Shell): Pro
         "blocked",
         `${worktree.base} moved during each of ${ATTEMPTS_MAX} attempts. Merge again when it is quiet.`,
       );
-    });
+    };
+    return await inTurn(repository, name, attempts, shell.stopping);
   } catch (error) {
     return refused("blocked", messageOf(error));
   }

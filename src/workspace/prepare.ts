@@ -1,5 +1,4 @@
 import { mkdirSync } from "node:fs";
-import { messageOf } from "../core/refusal.ts";
 import { branchOf, commitWork, extendBaseline } from "./commit.ts";
 import { fromCwd } from "./diff.ts";
 import { git } from "./git.ts";
@@ -112,13 +111,9 @@ async function prepareShared(place: InRepository, ledger: Ledger): Promise<Prepa
   return { conflicts: [] };
 }
 
-/** Before each run. `conflicts` are the files that the worker must resolve. */
+/** Before each run. `conflicts` are the files that the worker must resolve. Trouble with git is thrown. */
 export async function prepare(place: Workplace, shell: Shell): Promise<Prepared> {
   if (!inRepository(place)) return { conflicts: [] };
-  try {
-    const ledger = readLedger(place);
-    return await (inWorktree(place) ? prepareWorktree(place, ledger, shell) : prepareShared(place, ledger));
-  } catch (error) {
-    return { failed: messageOf(error) };
-  }
+  const ledger = readLedger(place);
+  return inWorktree(place) ? prepareWorktree(place, ledger, shell) : prepareShared(place, ledger);
 }

@@ -56,7 +56,7 @@ export async function push(place: Workplace): Promise<void> {
 export async function mergeAndPush(place: Workplace, commit: string, shell: Shell): ReturnType<typeof merge> {
   if (!inWorktree(place) || !place.worktree.remote) return merge(place, commit, shell);
   await pull(place);
-  return inTurn(place.repository, "push", async () => {
+  const attempts = async (): ReturnType<typeof merge> => {
     let cause = "";
     for (let attempt = 0; attempt < PUSH_ATTEMPTS_MAX; attempt++) {
       await pull(place);
@@ -69,5 +69,6 @@ export async function mergeAndPush(place: Workplace, commit: string, shell: Shel
     // Takes the merge back out of the clone.
     await pull(place);
     return { ok: false, code: "blocked", error: `Nothing was merged: ${cause}` };
-  });
+  };
+  return inTurn(place.repository, "push", attempts, shell.stopping);
 }

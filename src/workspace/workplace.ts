@@ -16,6 +16,8 @@ export interface Workplace {
   worktree?: Worktree;
   /** Real, absolute directories that are never the task's work, such as Taskyard's own home. */
   ignore?: string[];
+  /** For a verify: the ledgers of the tasks that have worked in the same checkout since this one did. */
+  later?: string[];
 }
 
 export interface Worktree {
@@ -34,6 +36,8 @@ export interface Shell {
   /** Each in turn, going on after a failure, once it is this repository's turn to run checks. */
   checks(commands: string[], cwd: string): Promise<CheckFact[]>;
   run(command: string, cwd: string, env: Record<string, string>): Promise<CheckFact>;
+  /** Aborts when the job is cancelled. */
+  stopping?: AbortSignal;
 }
 
 export type InRepository = Workplace & { repository: string };

@@ -18,9 +18,16 @@ function sharedFile(repository: string, name: string): string {
   return join(folder, name);
 }
 
-export async function inTurn<T>(repository: string, name: string, act: () => Promise<T>): Promise<T> {
+export async function inTurn<T>(
+  repository: string,
+  name: string,
+  act: () => Promise<T>,
+  stopping?: AbortSignal,
+): Promise<T> {
   const file = sharedFile(repository, `${name}.lock`);
-  const lock = await waitForLock(file, AbortSignal.timeout(LOCK_WAIT_MS_MAX));
+  const late = AbortSignal.timeout(LOCK_WAIT_MS_MAX);
+  const lock = await waitForLock(file, stopping ? AbortSignal.any([late, stopping]) : late);
+  if (!lock) stopping?.throwIfAborted();
   if (!lock) throw new Error(`Another process has held ${file} for a day. End it, and try again.`);
   try {
     return await act();

@@ -21,3 +21,6 @@ export const does = (command, result = {}) => script({ sh: command }, { result }
 export const inRuns = (...commands) => ({
   options: { runs: commands.map((sh) => (typeof sh === "string" ? [{ sh }] : sh)) },
 });
+
+/** A command that waits for `yard.release(name)`. */
+export const waitFor = (name) => `until [ -e $PUPPET_NOTES/${name} ]; do sleep 0.05; done`;

@@ -3,10 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sh } from "../support/git.ts";
 import { isAlive, kill, newYard, script } from "../support/yard.ts";
-import { does, inRuns, repositoryIn } from "./support.ts";
+import { does, inRuns, repositoryIn, waitFor } from "./support.ts";
 
 const report = { artifacts: ["report.md"] };
-const waitFor = (name) => `until [ -e $PUPPET_NOTES/${name} ]; do sleep 0.05; done`;
 
 test("a file that changed since the evidence is refused, until verify or a recorded override", async () => {
   const yard = newYard();

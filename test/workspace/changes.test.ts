@@ -169,7 +169,7 @@ describe("in the user's own checkout", () => {
     const neighbours = [{ id: "writer", cwd: join(repository, "docs"), allow: ["*.txt"] }];
     const { evidence } = await work(place, "echo 2 > docs/c.txt; echo 3 > docs/d.md", { neighbours });
     expect(brief(evidence)).toEqual(["a docs/d.md", "a n"]);
-    expect(evidence.overlapped).toEqual(["loose"]);
+    expect(evidence.overlapped).toEqual(["loose", "writer"]);
   });
 
   test("another task's merge during the run is not the task's", async () => {
@@ -282,4 +282,25 @@ test("outside a repository, artifacts and checks still count", async () => {
   expect(evidence.problems).toEqual(['Check "exit 3" failed with exit code 3.']);
   expect(evidence.changed).toBeUndefined();
   expect(sh(cwd, "ls")).toBe("n");
+});
+
+test("a verify leaves out what later tasks and their checks wrote, and counts what was changed by hand", async () => {
+  const { repository, shared } = yard();
+  const first = shared({ allow: ["src/**"] });
+  const second = shared({ id: "second", checks: ["echo 1 > output"] });
+  await work(first, "echo 1 > src/n");
+  await work(second, "echo 1 > docs/c.txt; echo 1 > docs/d.txt; rm src/b.txt");
+  sh(repository, "echo by hand > docs/d.txt");
+  const { evidence } = await verify({ ...first, later: [second.ledger] });
+  expect(brief(evidence)).toEqual(["a docs/d.txt", "a src/n"]);
+});
+
+test.each([
+  [[], "echo 1 > docs/n", ["writer"]],
+  [[], "echo 1 > src/n", undefined],
+  [["src/**"], "echo 1 > docs/n", undefined],
+])("with allow %j, `%s` beside a writer of docs is in doubt with %j", async (allow, script, overlapped) => {
+  const { repository, shared } = yard();
+  const neighbours = [{ id: "writer", cwd: repository, allow: ["docs/**"] }];
+  expect((await work(shared({ allow }), script, { neighbours })).evidence.overlapped).toEqual(overlapped);
 });

@@ -140,3 +140,30 @@ test("clears a trial tree that was left behind", async () => {
   expect(await merge(place, commit, plainShell)).toMatchObject({ ok: true });
   expect(sh(repository, "git worktree list")).not.toContain(trial);
 });
+
+test.each(["while it waits its turn", "after its checks"])(
+  "a merge cancelled %s lands nothing",
+  async (when) => {
+    const { place, commit, state, isolated } = await finished({ checks: ["true"] });
+    const before = state();
+    const stop = new AbortController();
+    const shell = { ...plainShell, stopping: stop.signal };
+    const other = isolated({ id: "other" });
+    const { evidence } = await work(other, "echo 1 > o");
+    const checks = async () => {
+      if (when === "after its checks") {
+        stop.abort();
+        return [];
+      }
+      const waiting = merge(other, evidence.commit, shell);
+      stop.abort();
+      expect(await waiting).toMatchObject({ ok: false, code: "blocked" });
+      return [];
+    };
+    expect(await merge(place, commit, { ...shell, checks })).toMatchObject({
+      ok: false,
+      error: expect.stringContaining("aborted"),
+    });
+    expect(state().split("\n")[0]).toBe(before.split("\n")[0]);
+  },
+);

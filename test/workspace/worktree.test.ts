@@ -129,7 +129,7 @@ describe("a worktree", () => {
   });
 
   test("says so when the base is gone", async () => {
-    expect((await prepare(yard().isolated({ base: "gone" }), plainShell)).failed).toMatch(
+    await expect(prepare(yard().isolated({ base: "gone" }), plainShell)).rejects.toThrow(
       /base branch gone no longer exists/,
     );
   });
