@@ -13,6 +13,7 @@ const entryPoints = {
   cli: "src/cli/main.ts",
   supervisor: "src/supervisor/main.ts",
   clock: "src/supervisor/clock-main.ts",
+  courier: "src/supervisor/courier-main.ts",
   ...Object.fromEntries(adapters.map((name) => [`adapter-${name}`, `adapters/${name}/main.ts`])),
 };
 

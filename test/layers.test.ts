@@ -18,7 +18,7 @@ const LAYERS = [
 ];
 const DOORS = ["cli", "http", "web", "mcp"];
 /** Like doors, these call use cases. */
-const ENTRY_POINTS = ["src/supervisor/main.ts", "src/supervisor/clock-main.ts"];
+const ENTRY_POINTS = ["main", "clock-main", "courier-main"].map((name) => `src/supervisor/${name}.ts`);
 const PURE_BUILT_INS = ["node:crypto", "node:path", "node:util"];
 
 const imports = ["src", "adapters"]

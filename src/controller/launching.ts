@@ -14,6 +14,7 @@ import { launch, reserve } from "../supervisor/launch.ts";
 import type { Plan } from "../supervisor/plan.ts";
 import type { Context } from "./context.ts";
 import { lockPath, taskFolder } from "./home.ts";
+import { wakeCourier } from "./machines/courier.ts";
 import { addDebt } from "./machines/outbox.ts";
 
 export interface Order {
@@ -81,8 +82,9 @@ export async function withLaunch<T>(context: Context, record: (stage: Stage) => 
   async function hold(task: Task, order: Order): Promise<void> {
     const plan = planFor(context, task, supervision, order);
     held = { plan, lock: await reserve(plan.folder) };
-    if (context.store.isShared)
-      addDebt(context, { uuid: task.id, job: basename(plan.folder), token: supervision.token });
+    if (!context.store.isShared) return;
+    addDebt(context, { uuid: task.id, job: basename(plan.folder), token: supervision.token });
+    if (!context.runner) await wakeCourier(context);
   }
   if (context.store.isShared) await context.attend();
   try {

@@ -13,12 +13,16 @@ export const entryPoint = (name: string): [string, string] => [
  * Starts a process that outlives this one. MCP clients kill a server's whole tree and group, so it needs
  * a session of its own and a parent that exits at once. `fds` become its descriptors from 3 on.
  */
-export async function detach(argv: string[], fds: number[], stderr?: number): Promise<void> {
+export async function detach(
+  argv: string[],
+  fds: number[],
+  { stderr, env }: { stderr?: number; env?: NodeJS.ProcessEnv } = {},
+): Promise<void> {
   const middle = spawn("/bin/sh", ["-c", '"$@" &', "sh", ...argv], {
     detached: true,
     cwd: "/",
-    // Only what Node itself may need to start: a run's own environment is handed over apart.
-    env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH, [SUPERVISOR_VARIABLE]: "1" },
+    // Beside `env`, only what Node itself may need to start: a run's own environment is handed over apart.
+    env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH, ...env, [SUPERVISOR_VARIABLE]: "1" },
     stdio: ["ignore", "ignore", stderr ?? "ignore", ...fds],
   });
   await once(middle, "exit");

@@ -33,11 +33,9 @@ export async function launch(plan: Plan, lock: Lock): Promise<void> {
     const [writer, reader] = [open(path, "w"), open(path, "r")];
     unlinkSync(path);
     writeFileSync(writer, JSON.stringify(plan));
-    await detach(
-      [...entryPoint("supervisor"), plan.folder],
-      [lock.fd, reader],
-      open(join(plan.folder, FILES.log), "a"),
-    );
+    await detach([...entryPoint("supervisor"), plan.folder], [lock.fd, reader], {
+      stderr: open(join(plan.folder, FILES.log), "a"),
+    });
   } finally {
     for (const fd of opened) closeSync(fd);
   }

@@ -10,31 +10,56 @@ import { REPOSITORY } from "./tools.ts";
 const example = (name) => join(REPOSITORY, "examples", name);
 const works = async ([program, ...args]) => !(await execa(program, args, { reject: false })).failed;
 
-test("compose.yml is valid, and confines the server", async ({ skip }) => {
+/** An example, as Docker Compose understands it. */
+async function composed(name, skip, variables = {}) {
   const compose = (await works(["docker-compose", "version"])) ? ["docker-compose"] : ["docker", "compose"];
   skip(!(await works([...compose, "version"])), "Docker Compose is not installed");
   const { root, work } = newYard();
-  copyFileSync(example("compose.yml"), join(work, "compose.yml"));
+  copyFileSync(example(name), join(work, "compose.yml"));
   copyFileSync(example("taskyard.env.example"), join(work, "taskyard.env"));
   const { stdout, stderr } = await execa(compose[0], [...compose.slice(1), "config", "--format", "json"], {
     cwd: work,
-    env: { PATH: process.env.PATH, HOME: root },
+    env: { PATH: process.env.PATH, HOME: root, ...variables },
     extendEnv: false,
   });
   expect(stderr).toBe("");
-  expect(JSON.parse(stdout).services.taskyard).toMatchObject({
+  return { root, services: JSON.parse(stdout).services };
+}
+
+const CONFINED = {
+  user: "1000:1000",
+  read_only: true,
+  cap_drop: ["ALL"],
+  security_opt: ["no-new-privileges:true"],
+  tmpfs: [expect.stringMatching(/^\/tmp\b/)],
+  restart: "unless-stopped",
+};
+const ON_LOOPBACK = [{ host_ip: "127.0.0.1", published: "8485", target: 8485 }];
+
+test("compose.yml is valid, and confines the server", async ({ skip }) => {
+  const { root, services } = await composed("compose.yml", skip);
+  expect(services.taskyard).toMatchObject({
+    ...CONFINED,
     build: { context: root },
-    user: "1000:1000",
-    read_only: true,
-    cap_drop: ["ALL"],
-    security_opt: ["no-new-privileges:true"],
-    tmpfs: [expect.stringMatching(/^\/tmp\b/)],
-    ports: [{ host_ip: "127.0.0.1", published: "8485", target: 8485 }],
+    ports: ON_LOOPBACK,
     volumes: [{ source: join(root, ".claude/task-queue"), target: "/task-queue" }],
     environment: { TASK_QUEUE_DIR: "/task-queue", TASK_QUEUE_TOKEN_PLANNER: "" },
-    restart: "unless-stopped",
     healthcheck: { test: expect.arrayContaining([expect.stringContaining("/healthz")]) },
   });
+});
+
+test("compose.cluster.yml is valid, and publishes the server alone", async ({ skip }) => {
+  const { services } = await composed("compose.cluster.yml", skip, { POSTGRES_PASSWORD: "dummy" });
+  const { database, ...ours } = services;
+  const environment = { TASKYARD_STORE: "postgres://taskyard@database/taskyard", PGPASSWORD: "dummy" };
+  expect(Object.keys(ours).sort()).toEqual(["runner-a", "runner-b", "server"]);
+  for (const [name, service] of Object.entries(ours)) {
+    expect(service).toMatchObject({ ...CONFINED, environment, volumes: [{ source: name }] });
+    expect("TASK_QUEUE_API_SECRET" in service.environment).toBe(name === "server");
+  }
+  expect(database.environment.POSTGRES_PASSWORD).toBe("dummy");
+  expect(Object.values(services).flatMap(({ ports = [] }) => ports)).toMatchObject(ON_LOOPBACK);
+  await expect(composed("compose.cluster.yml", skip)).rejects.toThrow("Choose a password");
 });
 
 test("systemd finds no fault in the unit", async ({ skip }) => {

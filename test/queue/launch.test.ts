@@ -1,14 +1,11 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { credentialsFor, SECRET, serveHttp, tokenOf } from "../support/http.ts";
 import { isAlive, newYard, PUPPET } from "../support/yard.ts";
-import { agent, dispatch, operate, plant, REQUEST, recordOf, textOf } from "./support.ts";
+import { agent, dispatch, operate, plant, REQUEST, recordOf, reports, textOf } from "./support.ts";
 
-const AGENT = fileURLToPath(new URL("launched-agent.mjs", import.meta.url));
-const reports = (...statuses) => ({ sh: `node "${AGENT}" ${statuses.join(" ")}` });
 const UNLIMITED = { DISPATCHER_MAX_CONCURRENT_RUNS: "0" };
 
 /** Each agent is launched on a puppet of its own, which takes those steps. */

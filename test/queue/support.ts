@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parse, stringify } from "yaml";
 
 export const SAMPLES = new URL("../samples/queue", import.meta.url);
@@ -8,6 +9,10 @@ export const copySamples = (yard) => cpSync(SAMPLES, yard.queue, { recursive: tr
 
 /** A stdio server with the queue's tools, as that agent. */
 export const agent = (yard, name, tools = "queue") => yard.connect(["--as", name, "--tools", tools]);
+
+const AGENT = fileURLToPath(new URL("launched-agent.mjs", import.meta.url));
+/** A step of the puppet's: as a launched agent, it reports each status. */
+export const reports = (...statuses) => ({ sh: `node "${AGENT}" ${statuses.join(" ")}` });
 
 export const REQUEST = { target_agent: "builder", task_type: "build", summary: "Do it", description: "" };
 

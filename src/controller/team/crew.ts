@@ -39,8 +39,12 @@ export async function detachTeammate(context: Context, settings: WorkSettings) {
   const flags = ["--backend", backend, "--poll", `${poll}`, "--idle-timeout", `${idle_timeout}`];
   const child = spawn(node, [cli, "--home", home.path, "work", ...identityFlags(settings), ...flags], {
     cwd,
-    // A relative queue would mean another directory in the teammate's cwd.
-    env: { ...process.env, ...(process.env.TASK_QUEUE_DIR && { TASK_QUEUE_DIR: home.queue }) },
+    // A relative queue would mean another directory in the teammate's cwd, and a store may hold a password.
+    env: {
+      ...process.env,
+      TASK_QUEUE_DIR: process.env.TASK_QUEUE_DIR && home.queue,
+      TASKYARD_STORE: home.store,
+    },
     detached: true,
     stdio: ["ignore", output, output],
   });
