@@ -19,5 +19,5 @@ export function readSettings<Shape extends z.ZodRawShape>(shape: Shape, settings
   throw badSetting(issue?.path.join(".") ?? "", issue?.message ?? "invalid");
 }
 
-export const badSetting = (key: string, problem: string) =>
+const badSetting = (key: string, problem: string) =>
   new Failure("bad_settings", `settings.${key}: ${problem}. Correct this backend in config.yml.`);

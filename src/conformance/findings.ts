@@ -1,8 +1,7 @@
 // What trials say about an adapter: one function for each rule of the protocol.
-import * as z from "zod";
 import { failed, ok, skipped, type Verdict, warning } from "../core/finding.ts";
 import { ADAPTER_LINE_BYTES_MAX } from "../core/limits.ts";
-import { adapterEventSchema, descriptionSchema, parseLine } from "../core/protocol.ts";
+import { adapterEventSchema, descriptionSchema, flawOf, parseLine } from "../core/protocol.ts";
 import { GRACE_MS, type Stop, type Trial } from "./trial.ts";
 
 const GRACE = `${GRACE_MS / 1000} s`;
@@ -66,26 +65,24 @@ export function judgeOrder(trials: Trial[]): Verdict {
   return ok();
 }
 
-const claimsToBeEvent = z.looseObject({ type: z.literal(["session", "progress", "usage", "result"]) });
-
 function judgeLine(line: string): Verdict {
   if (Buffer.byteLength(line) > ADAPTER_LINE_BYTES_MAX)
     return failed("A line is over 16 MB.", "Shorten long texts.");
-  const claimed = parseLine(line, claimsToBeEvent);
-  if (!claimed) {
+  const flaw = flawOf(line);
+  if (flaw)
+    return failed(flaw, "Give the field the type that ADAPTER.md names; until then the event is ignored.");
+  const event = parseLine(line, adapterEventSchema);
+  if (!event) {
     return warning(
       `This line is no event: ${excerpt(line)}`,
       "Print one JSON object a line, and logs on stderr.",
     );
   }
-  const { data, error } = adapterEventSchema.safeParse(claimed);
-  const [issue] = error?.issues ?? [];
-  if (issue) {
-    const remedy = "Give the field the type that ADAPTER.md names; until then the event is ignored.";
-    return failed(`${claimed.type}.${issue.path.join(".")}: ${issue.message}`, remedy);
-  }
-  if (data?.type === "result" && data.retry_at && Number.isNaN(Date.parse(data.retry_at))) {
-    return failed(`result.retry_at is ${excerpt(data.retry_at)}.`, "Give an ISO 8601 time, or leave it out.");
+  if (event.type === "result" && event.retry_at && Number.isNaN(Date.parse(event.retry_at))) {
+    return failed(
+      `result.retry_at is ${excerpt(event.retry_at)}.`,
+      "Give an ISO 8601 time, or leave it out.",
+    );
   }
   return ok();
 }

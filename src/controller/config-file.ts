@@ -1,17 +1,36 @@
 import { readFileSync, statSync } from "node:fs";
-import { parse } from "yaml";
+import { type Document, isCollection, isPair, isScalar, parseDocument, visit } from "yaml";
 import { type Config, configSchema } from "../core/config.ts";
 import { messageOf, must, Refusal } from "../core/refusal.ts";
 import { firstLine } from "../core/text.ts";
 import { validate } from "../core/validate.ts";
 
+/** What these hold is passed to a program, where `1.10` is not `1.1` and `0755` is not `755`. */
+const PASSED_ON = ["model", "adapter", "argv", "args", "command", "env"];
+/** Where the keys are the user's own names, as under `backends`. */
+const NAMES_DEPTH = 4;
+
+function keepAsTyped(document: Document): void {
+  visit(document, {
+    Pair(_, { key, value }, path) {
+      const isName = path.length === NAMES_DEPTH;
+      if (isName || !isScalar(key) || !PASSED_ON.includes(String(key.value))) return;
+      for (const item of isCollection(value) ? value.items : [value]) {
+        const scalar = isPair(item) ? item.value : item;
+        if (isScalar(scalar) && scalar.value !== null) scalar.value = scalar.source;
+      }
+    },
+  });
+}
+
 /** A YAML file that a person wrote. Its lines are never quoted in an error, since they may hold secrets. */
 export function readYamlFile(path: string): unknown {
   try {
-    return parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)), {
-      merge: true,
-      logLevel: "error",
-    });
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    const document = parseDocument(text, { merge: true, logLevel: "error" });
+    if (document.errors[0]) throw document.errors[0];
+    keepAsTyped(document);
+    return document.toJS();
   } catch (error) {
     throw new Refusal(
       "invalid_input",

@@ -1,7 +1,7 @@
 // Everything that only a new task must pass, and the record that it then gets.
 import type { Account } from "../core/account.ts";
 import { applyApproval } from "../core/approval.ts";
-import type { Caller } from "../core/caller.ts";
+import { type Caller, mayUse } from "../core/caller.ts";
 import { agentNamed } from "../core/config.ts";
 import { SYSTEM } from "../core/history.ts";
 import { uuidOf } from "../core/ids.ts";
@@ -79,7 +79,8 @@ export async function draftTask(context: Context, caller: Caller, submission: Su
     ? await backendAnywhere(context, input.backend)
     : agentNamed(context.config(), input.target_agent ?? "");
   const dependencies = await requireDependencies(context, input.depends_on);
-  const ground = await groundOf(context, id, input, dependencies);
+  // The diff would show a token with no grant the files of the server's own directory.
+  const ground = mayUse(caller, { cwd: input.cwd }) ? {} : await groundOf(context, id, input, dependencies);
   refuse(termsProblem(input, ground.repository));
   const now = await context.store.now();
   const named = { ...submission, input: { ...input, depends_on: dependencies.map(idOf) } };

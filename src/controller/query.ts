@@ -19,7 +19,7 @@ import { waitFor } from "./wait.ts";
 const needsId = (action: string) =>
   new Refusal("invalid_input", `agent_query: ${action} needs the task's id.`);
 
-export async function waitForTasks(
+async function waitForTasks(
   context: Context,
   caller: Caller,
   request: Pick<QueryRequest, "id" | "ids" | "wait_s">,

@@ -56,11 +56,3 @@ export async function failureOf(error: unknown): Promise<Failure> {
     error: `${headWithin(messageOf(error), ERROR_BYTES_MAX)}. ${next}`,
   };
 }
-
-export async function replyOf<T extends object>(work: () => Promise<T>): Promise<Reply<T>> {
-  try {
-    return { ok: true, ...(await work()) };
-  } catch (error) {
-    return failureOf(error);
-  }
-}

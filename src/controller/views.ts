@@ -1,6 +1,6 @@
 import type { Caller } from "../core/caller.ts";
 import { backendNames } from "../core/config.ts";
-import { backendWait, type Load, obstaclesOf } from "../core/gate.ts";
+import { backendWait, type Load } from "../core/gate.ts";
 import { runnerWait } from "../core/machines.ts";
 import { backendOf, idOf, isOnBoard, latestRun } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
@@ -51,9 +51,7 @@ export async function viewsOf(context: Context, caller: Caller, tasks: Task[]): 
   };
   const views = [];
   for (const task of tasks) {
-    const isYetToRun = task.taskyard.input && ["pending-approval", "approved"].includes(task.status);
-    const obstacles = isYetToRun ? obstaclesOf(task, await dependenciesOf(context, task)) : [];
-    views.push(viewOf(task, caller, obstacles, await waitsOf(context, task, load)));
+    views.push(viewOf(task, caller, await dependenciesOf(context, task), await waitsOf(context, task, load)));
   }
   return views;
 }

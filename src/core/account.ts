@@ -4,7 +4,7 @@ import { inputSchema, revisionSchema } from "./input.ts";
 
 export const FORMAT = 1;
 
-export const usageSchema = z.object({
+const usageSchema = z.object({
   input_tokens: z.number().nonnegative().optional(),
   output_tokens: z.number().nonnegative().optional(),
   cost_usd: z.number().nonnegative().optional(),

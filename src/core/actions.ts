@@ -48,9 +48,11 @@ const WAY_OUT: Record<string, string> = {
 const RUNS_COMMANDS: Action[] = ["start", "continue", "verify", "merge"];
 
 export function permissionFor(action: Action, task: Task, caller: Caller): Refusal | undefined {
-  const { backend, checks, setup } = termsOf(task) ?? {};
+  const { backend, checks, setup, cwd } = termsOf(task) ?? {};
   const refusal = mayControl(caller, task);
   if (refusal) return refusal;
+  // Even with no checks, a verify reads the files that the worker named.
+  if (action === "verify") return mayUse(caller, { backend, checks, setup, cwd });
   if (RUNS_COMMANDS.includes(action)) return mayUse(caller, { backend, checks, setup });
   if (action !== "accept" || caller.kind === "operator" || workerOf(task) !== caller.name) return undefined;
   return new Refusal(
@@ -103,11 +105,13 @@ export function evidenceOf(task: Task): { passed: boolean; problems: string[] } 
   );
 }
 
-/** The actions that would succeed with no override. `isBlocked`: the gate's first test fails. */
+/** The actions that would succeed with no override. `isBlocked`: the gate's first test fails, budget aside. */
 export function nextActions(task: Task, caller: Caller, isBlocked: boolean): Action[] {
   const { pending, worktree } = task.taskyard;
   const isPointless: Partial<Record<Action, boolean>> = {
     start: isBlocked || pending !== undefined,
+    continue: isBlocked,
+    verify: isBlocked && task.status !== "completed",
     accept: evidenceOf(task)?.passed === false,
     merge: worktree?.merged,
   };

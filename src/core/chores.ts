@@ -32,11 +32,10 @@ export const interruptedChore = (action: Chore["action"]): ChoreEnding => ({
   error: `The ${action} was interrupted. Ask for it again.`,
 });
 
-function noteOn({ action }: Chore, { ok, code, evidence }: ChoreEnding): string {
+function noteOn({ action }: Chore, { ok, code, error, evidence }: ChoreEnding): string {
   if (evidence) return `Evidence ${evidence.passed ? "passed" : "failed"}`;
-  return ok
-    ? `The ${action} succeeded`
-    : `The ${action} ${code === "blocked" ? "was interrupted" : `failed: ${code}`}`;
+  if (ok) return `The ${action} succeeded`;
+  return code === "blocked" && error ? clip(error, 300) : `The ${action} failed: ${code}`;
 }
 
 export function endChore(task: Task, ending: ChoreEnding, now: number): Task {

@@ -22,7 +22,12 @@ const backendSchema = z.strictObject({
   model: word.optional(),
   settings: section(z.record(z.string(), z.unknown())),
   env: section(
-    z.record(z.string(), z.union([z.string(), z.number(), z.boolean()], "must be text").transform(String)),
+    // Its own messages, since the usual ones would quote a secret.
+    z.record(
+      z.string(),
+      z.union([z.string(), z.number(), z.boolean()], "must be text").transform(String),
+      "must be a mapping, such as {KEY: value}",
+    ),
   ),
   max_parallel: count.optional(),
   max_auto_risk: policyFields.max_auto_risk,

@@ -7,7 +7,7 @@ import { askForRun } from "./runs.ts";
 import { idOf } from "./state.ts";
 import { type Task, withAccount } from "./task.ts";
 
-type Asked = Pick<ControlRequest, "request_id" | "prompt" | "revise" | "fresh_session" | "note">;
+type Asked = Pick<ControlRequest, "request_id" | "prompt" | "revise" | "fresh_session" | "note" | "override">;
 
 const digestOf = ({ prompt, revise = {}, fresh_session = false }: Asked) =>
   digest(prompt, revise, fresh_session);
@@ -34,12 +34,12 @@ export function approvalLapses(task: Task, policy: Policy): Refusal | undefined 
 
 export function askToContinue(task: Task, asked: Asked, prompt: string, by: string, now: number): Task {
   const { requests = [], session } = task.taskyard;
-  const { request_id = "", revise, fresh_session, note } = asked;
+  const { request_id = "", revise, fresh_session, note, override } = asked;
   const noted = withAccount(task, {
     requests: [...requests, { id: request_id, digest: digestOf(asked) }],
     session: fresh_session ? undefined : session,
   });
-  const step = { actor: by, note: note || "Continued", action: "continue" };
+  const step = { actor: by, note: note || "Continued", action: "continue", override };
   return askForRun(
     noted,
     { cause: "continue", by, prompt, revise, fresh: fresh_session || undefined },

@@ -34,7 +34,8 @@ export function followUpPrompt(
     const cause = [run.reason ?? run.outcome, run.detail].filter(Boolean).join(": ");
     return `Run ${run.n} ended before its work was done (${cause}). See what is there already, and carry on.${ASKED}${asked}`;
   }
-  if (stateOf(task) === "accepted" && last_chore?.action === "merge" && !last_chore.ok) {
+  const isMergeRefused = last_chore?.action === "merge" && !last_chore.ok && last_chore.code !== "blocked";
+  if (stateOf(task) === "accepted" && isMergeRefused) {
     return `Your work could not be merged into ${worktree?.base}, which is now merged into yours. Mend this:\n${last_chore.error}`;
   }
   return evidence && !evidence.passed ? failedEvidence(run.n, evidence) : undefined;

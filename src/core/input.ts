@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { NAME, NAME_RULE } from "./ids.ts";
 import {
+  JSON_DEPTH_MAX,
   LIST_ITEM_BYTES_MAX,
   LIST_ITEMS_MAX,
   OPTIONS_BYTES_MAX,
@@ -8,6 +9,7 @@ import {
   RUNS_MAX,
   TIMEOUT_S_MAX,
 } from "./limits.ts";
+import { jsonBytes } from "./text.ts";
 
 /** Marks a failed test as one of the stated limits, which have their own refusal code. */
 const limit = (what: string) => ({ error: `is past the limit of ${what}`, params: { limit: true } });
@@ -20,6 +22,20 @@ export const list = <T extends z.ZodType>(item: T) =>
 
 export const atMost = (number: z.ZodNumber, max: number) =>
   number.refine((value) => value <= max, limit(String(max)));
+
+const isShallow = (value: unknown, levels: number): boolean =>
+  typeof value !== "object" ||
+  value === null ||
+  (levels > 0 && Object.values(value).every((inner) => isShallow(inner, levels - 1)));
+
+/** Free-form JSON that a record will hold. Its depth is tested first, since writers of JSON and YAML recurse. */
+export const boundedJson = <T extends z.ZodType>(schema: T, bytesMax: number) =>
+  schema
+    .refine((value) => isShallow(value, JSON_DEPTH_MAX), {
+      ...limit(`${JSON_DEPTH_MAX} levels`),
+      abort: true,
+    })
+    .refine((value) => jsonBytes(value ?? null) <= bytesMax, limit(`${bytesMax / 1024} KB`));
 
 const notBlank = (value: string) => value.trim() !== "";
 
@@ -54,9 +70,7 @@ export type Revision = z.infer<typeof revisionSchema>;
 export const inputFields = {
   backend: revisable.backend.optional().describe("A name from agent_backends"),
   model: revisable.model.optional(),
-  options: z
-    .record(z.string(), z.unknown())
-    .refine((value) => Buffer.byteLength(JSON.stringify(value)) <= OPTIONS_BYTES_MAX, limit("64 KB"))
+  options: boundedJson(z.record(z.string(), z.unknown()), OPTIONS_BYTES_MAX)
     .default({})
     .describe("Passed to the adapter"),
   target_agent: name.optional().describe("Instead of backend: a teammate, a role or 'any' claims it"),

@@ -21,3 +21,4 @@ export const TIMEOUT_S_MAX = 21 * 24 * 3600;
 export const ADAPTER_LINE_BYTES_MAX = 16 * MB;
 export const RUN_EVENTS_BYTES_MAX = 64 * MB;
 export const SESSION_STATE_BYTES_MAX = 16 * KB;
+export const JSON_DEPTH_MAX = 32;

@@ -12,6 +12,8 @@ export interface Observed {
   /** The stop that began before any result was read. */
   stop?: StopCause;
   result?: ResultEvent;
+  /** What was wrong with a line that was meant as the result. */
+  flaw?: string;
   /** How the adapter ended, where it did so by itself and not with status 0. */
   badExit?: string;
   neverStarted?: boolean;
@@ -41,7 +43,7 @@ const DETAIL_CHARS_MAX = 300;
 const STDERR_CHARS_MAX = 500;
 
 export function outcomeOf(observed: Observed): Pick<Ending, "outcome" | "reason" | "detail" | "retry_at"> {
-  const { survivors, remote, stop, result, badExit } = observed;
+  const { survivors, remote, stop, result, flaw, badExit } = observed;
   const tail = observed.stderrTail.trim().slice(-STDERR_CHARS_MAX);
   const exit = `${badExit ?? "exited with status 0"}${tail ? `. Its stderr ends: ${tail}` : "."}`;
   if (survivors > 0) {
@@ -55,13 +57,15 @@ export function outcomeOf(observed: Observed): Pick<Ending, "outcome" | "reason"
   if (stop) return STOPS[stop];
   if (observed.neverStarted)
     return { outcome: "failed", reason: "unavailable", detail: `The adapter ${exit}` };
-  if (!result)
-    return { outcome: "failed", reason: "no_result", detail: `The adapter gave no result and ${exit}` };
+  if (!result) {
+    const gave = flaw ? `a result that is not valid (${clip(flaw, DETAIL_CHARS_MAX)})` : "no result";
+    return { outcome: "failed", reason: "no_result", detail: `The adapter gave ${gave} and ${exit}` };
+  }
   if (result.status !== "completed") {
     const { status, reason, retry_at, text } = result;
     return {
       outcome: status,
-      reason: reason && clip(reason, 100),
+      reason: reason ? clip(reason, 100) : status === "cancelled" ? undefined : "reported",
       detail: clip(firstLine(text), DETAIL_CHARS_MAX) || undefined,
       retry_at: retry_at && clip(retry_at, 100),
     };

@@ -1,6 +1,7 @@
 // The adapter protocol, as the supervisor reads it. ADAPTER.md describes it for adapter authors.
 import * as z from "zod";
 import { OUTCOMES } from "./account.ts";
+import { boundedJson } from "./input.ts";
 import { SESSION_STATE_BYTES_MAX } from "./limits.ts";
 
 export const PROTOCOL = 1;
@@ -31,13 +32,12 @@ export interface RunRequest {
 const optional = <T extends z.ZodType>(schema: T) =>
   schema.nullish().transform((value) => value ?? undefined);
 const amount = optional(z.number().nonnegative());
-const isSmall = (state: unknown) => JSON.stringify(state ?? null).length <= SESSION_STATE_BYTES_MAX;
 
 export const adapterEventSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("session"),
     session_id: z.string().min(1).max(512),
-    state: optional(z.unknown().refine(isSmall, "is larger than 16 KB")),
+    state: optional(boundedJson(z.unknown(), SESSION_STATE_BYTES_MAX)),
     remote: optional(z.boolean()),
   }),
   z.object({ type: z.literal("progress"), text: z.string(), kind: optional(z.string().max(64)) }),
@@ -76,6 +76,15 @@ export function parseLine<T>(line: string, schema: z.ZodType<T>): T | undefined 
   } catch {
     return undefined;
   }
+}
+
+const claimsToBeEvent = z.looseObject({ type: z.literal(["session", "progress", "usage", "result"]) });
+
+/** For a line that names a type of event and is none: the field at fault, such as `result.status`, and why. */
+export function flawOf(line: string): string | undefined {
+  const claimed = parseLine(line, claimsToBeEvent);
+  const [issue] = (claimed && adapterEventSchema.safeParse(claimed).error?.issues) ?? [];
+  return issue && `${claimed?.type}.${issue.path.join(".")}: ${issue.message}`;
 }
 
 /** An event as it is kept. A long text goes on in the following events, which are marked `continued`. */

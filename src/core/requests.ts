@@ -49,7 +49,7 @@ export const controlSchema = z.strictObject({
   override: z
     .boolean()
     .optional()
-    .describe("accept (needs a note), start: pass over failed or changed files"),
+    .describe("accept (needs a note), start, continue: pass over failed or changed files"),
   note: note.optional(),
   wait_s: waitSeconds.optional().describe("Then wait; default 50 for verify and merge"),
 });
@@ -62,7 +62,7 @@ export const CONTROL_ARGUMENTS = {
   fresh_session: ["continue"],
   revise: ["continue"],
   outcome: ["reconcile"],
-  override: ["accept", "start"],
+  override: ["accept", "start", "continue"],
 } satisfies Partial<Record<keyof ControlRequest, readonly Action[]>>;
 
 /** An argument that would be dropped is refused: the caller expects it to have an effect. */
@@ -73,7 +73,7 @@ export function controlProblem(request: ControlRequest): Refusal | undefined {
     const value = request[key as keyof ControlRequest];
     const isGiven = typeof value === "object" ? Object.keys(value).length > 0 : Boolean(value);
     if (isGiven && !actions.includes(action))
-      return invalid(`${key} belongs to ${actions.join(" and ")}, not to ${action}. Leave it out.`);
+      return invalid(`${key} belongs to ${actions.join(", ")}, not to ${action}. Leave it out.`);
   }
   if (action === "continue" && !request_id) {
     return invalid(

@@ -24,6 +24,10 @@ const NEVER_RETRIED = [
 const showsWork = ({ artifacts, changed }: Evidence) =>
   artifacts.length > 0 || !changed || changed.length > 0;
 
+/** Checks that were never reached are the fault of the one that timed out before them. */
+const couldAllRun = ({ checks }: Evidence) =>
+  checks.find(({ status }) => status === "not_run" || status === "timeout")?.status !== "not_run";
+
 export function sequelOf(
   task: Task,
   evidence: Evidence | undefined,
@@ -40,7 +44,7 @@ export function sequelOf(
   const isWorkAtFault =
     state === "failed"
       ? !NEVER_RETRIED.includes(run.reason ?? "")
-      : state === "completed" && evidence?.checks.every(({ status }) => status !== "not_run");
+      : state === "completed" && evidence && couldAllRun(evidence);
   const retriesSpent = task.taskyard.runs.filter(({ cause }) => cause === "retry").length;
   return isWorkAtFault && retriesSpent < terms.retries ? "retry" : undefined;
 }

@@ -65,5 +65,5 @@ export const changedSinceEvidence = (task: Task, paths: string[]): Refusal =>
 export const changedSinceAccepted = (task: Task, paths: string[]): Refusal =>
   new Refusal(
     "artifacts_changed",
-    `Accepted files that ${idOf(task)} depends on have changed: ${listed(paths)}. Restore them, or start with override.`,
+    `Accepted files that ${idOf(task)} depends on have changed: ${listed(paths)}. Restore them, or ask again with override.`,
   );

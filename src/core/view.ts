@@ -2,6 +2,7 @@
 import { type Action, evidenceOf, nextActions } from "./actions.ts";
 import type { Caller } from "./caller.ts";
 import { isStopWanted } from "./cancel.ts";
+import { type Dependencies, mayRun, obstaclesOf } from "./gate.ts";
 import { backendOf, idOf, latestRun, runNumber, stateOf, termsOf, workDirOf } from "./state.ts";
 import type { Task } from "./task.ts";
 import { clip, few } from "./text.ts";
@@ -37,13 +38,17 @@ export interface TaskView {
   next: Action[];
 }
 
-/** `obstacles` come from the gate's first test, and `waits` from its second. */
-export function viewOf(task: Task, caller: Caller, obstacles: string[], waits: string[]): TaskView {
+/** `waits` come from the gate's second test. */
+export function viewOf(task: Task, caller: Caller, dependencies: Dependencies, waits: string[]): TaskView {
   const { owner, worktree, busy, session, pending, held } = task.taskyard;
   const run = latestRun(task);
   // With a run pending, how the last one ended is no longer the news.
   const ended = pending ? undefined : run;
   const backend = backendOf(task);
+  const isYetToRun = task.taskyard.input && ["pending-approval", "approved"].includes(task.status);
+  const obstacles = isYetToRun
+    ? [...obstaclesOf(task, dependencies), ...(held ? [clip(held, 400)] : [])]
+    : [];
   return {
     id: idOf(task),
     uuid: task.id,
@@ -63,14 +68,14 @@ export function viewOf(task: Task, caller: Caller, obstacles: string[], waits: s
     session_id: run?.session_id ?? session?.id,
     owner,
     cancel_requested: isStopWanted(task) || busy?.cancelled === true,
-    blocked_by: few([...obstacles, ...waits, ...(held ? [clip(held, 400)] : [])], 20),
+    blocked_by: few([...obstacles, ...waits], 20),
     base: worktree?.base,
     branch: worktree?.branch,
     commit: run?.commit,
     merged: worktree && worktree.merged === true,
     busy: busy?.action,
     evidence: evidenceOf(task),
-    next: nextActions(task, caller, obstacles.length > 0),
+    next: nextActions(task, caller, mayRun(task, dependencies, { spends: false }) !== undefined),
   };
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { parseArguments } from "../core/arguments.ts";
+import { fitting } from "../core/paging.ts";
 import { must } from "../core/refusal.ts";
 import { controlSchema, querySchema, submitSchema } from "../core/requests.ts";
 import { READS, type ToolSet } from "./tool.ts";
@@ -28,7 +29,9 @@ export const controllerTools: ToolSet = {
       annotations: READS,
       async call({ context, given }) {
         must(parseArguments(noArguments, given, "agent_backends"));
-        return (await import("../controller/backends.ts")).listBackends(context);
+        const all = (await (await import("../controller/backends.ts")).listBackends(context)).backends;
+        const backends = fitting(all, {});
+        return { backends, left_out: all.length - backends.length || undefined };
       },
     },
     {

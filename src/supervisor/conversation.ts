@@ -4,6 +4,7 @@ import type { Observed, StopCause } from "../core/outcome.ts";
 import {
   type AdapterEvent,
   adapterEventSchema,
+  flawOf,
   parseLine,
   type ResultEvent,
   type RunRequest,
@@ -33,7 +34,7 @@ export async function converse(
   listeners: Listeners,
 ): Promise<Observed & SeenFile> {
   const { log, cancelled, onStarted, onResult } = listeners;
-  const heard: Pick<Observed, "remote" | "stop" | "result"> = { remote: false };
+  const heard: Pick<Observed, "remote" | "stop" | "result" | "flaw"> = { remote: false };
   let seen: SeenFile = {};
   let hasExited = false;
   let beginEnd = () => {};
@@ -83,12 +84,18 @@ export async function converse(
     }
   }
 
+  function keepAsText(line: string): void {
+    const flaw = flawOf(line);
+    if (flaw?.startsWith("result.")) heard.flaw = flaw;
+    log.add({ type: "log", text: line });
+  }
+
   function read(batch: string[]): void {
     const before = seen;
     for (const line of batch) {
       const event = parseLine(line, adapterEventSchema);
       if (event) take(event);
-      else if (!log.isFull && line.trim()) log.add({ type: "log", text: line });
+      else if (!log.isFull && line.trim()) keepAsText(line);
     }
     log.flush();
     if (seen !== before) log.seen(seen);

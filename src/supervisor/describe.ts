@@ -23,7 +23,6 @@ export async function describe(
     env,
     extendEnv: false,
     detached: true,
-    stderr: "ignore",
     maxBuffer: OUTPUT_BYTES_MAX,
     reject: false,
   });
@@ -44,10 +43,11 @@ export async function describe(
         resume,
       };
     }
-    const { originalMessage } = await child;
+    const { originalMessage, exitCode, stderr } = await child;
     if (!child.pid)
       return { available: false, reason: `The adapter cannot be started: ${originalMessage}`, resume: false };
-    return { available: true, resume: false };
+    const complaint = `It did not describe itself, and exited with status ${exitCode}: ${stderr.slice(-200)}`;
+    return { available: true, reason: exitCode ? complaint : undefined, resume: false };
   } finally {
     clearTimeout(timer);
   }

@@ -27,7 +27,9 @@ export async function prepareWorkplace(
   place: Workplace,
   { shell, log }: Tools,
   isFirstRun = false,
-): Promise<{ conflicts: string[] } | { failed: string; reason: "setup_failed" | "git_failed" }> {
+): Promise<
+  { conflicts: string[]; isUntracked?: true } | { failed: string; reason: "setup_failed" | "git_failed" }
+> {
   if (!place.repository) return { conflicts: [] };
   try {
     if (place.worktree?.remote) await (await remote()).pull(place, { isFirstRun });
@@ -37,7 +39,7 @@ export async function prepareWorkplace(
   } catch (error) {
     if (needsGit(place)) return { failed: messageOf(error), reason: "git_failed" };
     log.say(`Changes will not be tracked: ${messageOf(error)}`);
-    return { conflicts: [] };
+    return { conflicts: [], isUntracked: true };
   }
 }
 

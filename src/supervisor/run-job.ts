@@ -13,7 +13,7 @@ import type { RunJob } from "./plan.ts";
 
 export async function doRun(job: RunJob, tools: Tools, onStarted: () => void): Promise<Ending> {
   const { plan, log, shell, cancelled } = tools;
-  const { place, request, freshBrief } = job;
+  const { request, freshBrief } = job;
   const saveResult = ({
     status,
     text,
@@ -25,13 +25,18 @@ export async function doRun(job: RunJob, tools: Tools, onStarted: () => void): P
       JSON.stringify({ status, text, artifacts, unfinished } satisfies ResultFile),
     );
 
-  const prepared = place ? await prepareWorkplace(place, tools, request.run === 1) : { conflicts: [] };
+  const prepared = job.place
+    ? await prepareWorkplace(job.place, tools, request.run === 1)
+    : { conflicts: [] };
   if (cancelled.aborted)
     return outcomeOf({ survivors: shell.survivors, remote: false, stop: "cancel", stderrTail: "" });
   if ("failed" in prepared) {
     saveResult({ status: "failed", text: prepared.failed });
     return { outcome: "failed", reason: prepared.reason, detail: clip(prepared.failed, 500) };
   }
+
+  // With no snapshot from before the run, a list of its changes would be a guess.
+  const place = job.place && prepared.isUntracked ? { ...job.place, repository: undefined } : job.place;
 
   let unsaved: ResultEvent | undefined;
   function onResult(result: ResultEvent): void {

@@ -47,9 +47,9 @@ export class SupervisedShell implements Shell {
       let isLate = false;
       for (const command of commands) {
         const fact: CheckFact = isLate
-          ? { command, status: "timeout", output: "An earlier check used up timeout_s." }
+          ? { command, status: "not_run", output: "An earlier check used up timeout_s." }
           : await this.#run(command, cwd, deadline);
-        isLate = fact.status === "timeout";
+        isLate ||= fact.status === "timeout";
         facts.push(fact);
       }
       return facts;

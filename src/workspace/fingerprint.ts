@@ -143,9 +143,6 @@ export async function fingerprint(
   return { artifacts, manifest: Object.fromEntries([...prints].map(([path, { sha256 }]) => [path, sha256])) };
 }
 
-export const inspectArtifacts = async (cwd: string, paths: string[]): Promise<ArtifactFact[]> =>
-  (await fingerprint(cwd, paths, [])).artifacts;
-
 export const hashFiles = async (cwd: string, paths: string[]): Promise<Manifest> =>
   (await fingerprint(cwd, [], paths)).manifest;
 

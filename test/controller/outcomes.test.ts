@@ -17,7 +17,11 @@ const cases = [
     { state: "failed", reason: "no_result", detail: expect.stringMatching(/status 3.*boom/) },
   ],
   ["a silent exit", [{ exit: 0 }], { state: "failed", reason: "no_result" }],
-  ["a malformed result", [{ result: { status: "done" } }], { state: "failed", reason: "no_result" }],
+  [
+    "a malformed result",
+    [{ result: { unfinished: [{ item: "x" }] } }],
+    { state: "failed", reason: "no_result", detail: expect.stringContaining("result.unfinished.0") },
+  ],
   ["success, then a bad exit", [{ result: {} }, { exit: 1 }], { state: "failed", reason: "adapter_exit" }],
   [
     "a failure, then a bad exit",
@@ -25,7 +29,11 @@ const cases = [
     { state: "failed", reason: "auth" },
   ],
   ["a result, and no exit", [{ deaf: true }, { result: {} }, { until: "never" }], { state: "completed" }],
-  ["two results", [{ result: { status: "failed" } }, { result: {} }], { state: "failed" }],
+  [
+    "two results",
+    [{ result: { status: "failed" } }, { result: {} }],
+    { state: "failed", reason: "reported" },
+  ],
   [
     "a result with nulls",
     [{ result: { artifacts: null, unfinished: null, reason: null } }],
@@ -36,7 +44,7 @@ const cases = [
     [{ sh: `printf '{"type":"result","status":"completed"}'` }, { exit: 0 }],
     { state: "completed" },
   ],
-  ["a result of unknown", [{ result: { status: "unknown" } }], { state: "unknown" }],
+  ["a result of unknown", [{ result: { status: "unknown" } }], { state: "unknown", reason: "reported" }],
   ["a remote run with no result", [remote, { exit: 0 }], { state: "unknown", reason: "remote" }],
   ["a remote run with one", [remote], { state: "completed" }],
   ["a line of 16 MB", [printBytes(16 * MB)], { state: "completed" }],

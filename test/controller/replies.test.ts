@@ -188,6 +188,27 @@ test("a wait sends progress, times out as a success, and ends for the first task
   expect(notes.map(({ progress }) => progress)).toEqual(notes.map((_, index) => index + 1));
 });
 
+test("more backends than a reply holds are counted", async () => {
+  const gone = { adapter: [`/no/such/${"program".repeat(30)}`] };
+  const many = Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`gone-${index}`, gone]));
+  const reply = await (await newYard({ backends: many }).connect()).call("agent_backends");
+  expect(bytes(reply)).toBeLessThan(10_000);
+  expect(reply.backends.length + reply.left_out).toBe(46);
+});
+
+test("what config.yml passes to a program stays as it was typed", async () => {
+  const yard = newYard();
+  const argv = `[sh, -c, 'echo $0 $1 $VERSION $MODE $FLAG', 1.10, 007]`;
+  const env = "{VERSION: 3.10, MODE: 0755, FLAG: True}";
+  writeFileSync(
+    join(yard.home, "config.yml"),
+    `backends:\n  typed: {adapter: command, model: 4.10, env: ${env}, settings: {argv: ${argv}}}`,
+  );
+  const lead = await yard.connect();
+  expect(await lead.run("a", "work", { backend: "typed" })).toMatchObject({ model: "4.10" });
+  expect((await lead.query("result", "a")).text).toBe("1.10 007 3.10 0755 True");
+});
+
 test("the server leaves when its stdin ends, even in a wait", async () => {
   const yard = newYard();
   await (await yard.connect()).submit("a", script({ until: "never" }));
@@ -201,6 +222,7 @@ test.for([
   ["limits:\n  max_paralel: 2\n", 'limits has the unknown key "max_paralel" (did you mean "max_parallel"?)'],
   ["backends:\n  mine: {model: x}\n", "backends.mine.adapter is required"],
   ["backends:\n  mine: {adapter: python3 mine.py}\n", "or a list such as"],
+  ["backends:\n  claude: {env: [KEY=secret]}\n", "backends.claude.env must be a mapping"],
   ["backends: [\n  secret", "cannot be read as YAML"],
 ])("a wrong config.yml is named: %j", async ([text, cause]) => {
   const yard = newYard();

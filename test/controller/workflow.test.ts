@@ -69,6 +69,16 @@ test("a request_id is a repeat whatever has happened since, and a conflict with 
   expect(yard.starts()).toHaveLength(3);
 });
 
+test("next leaves out a run that the gate would refuse", async () => {
+  const lead = await newYard().connect();
+  await lead.submit("risky", "work", { risk_level: "high" });
+  expect((await lead.control("cancel", "risky", 0)).task.next).toEqual(["discard"]);
+  await lead.submit("early", "work", { depends_on: ["risky"] });
+  expect((await lead.control("cancel", "early", 0)).task.next).toEqual(["discard"]);
+  const over = script({ emit: { type: "usage", input_tokens: 2 } });
+  expect((await lead.run("costly", over, { max_tokens: 1 })).next).toEqual(["continue", "discard", "verify"]);
+});
+
 test("continuing an accepted task blocks its dependents again", async () => {
   const lead = await newYard().connect();
   await lead.run("a", "work");

@@ -72,6 +72,15 @@ test("a dependent does not start on an accepted file that has changed, unless a 
   expect(await lead.control("start", "c", 0, { override: true, wait_s: 60 })).toMatchObject({
     task: { run: 1, blocked_by: [] },
   });
+
+  await lead.submit("d", "work", { depends_on: ["b"] });
+  expect((await lead.control("cancel", "d", 0)).task.blocked_by).toEqual([]);
+  const again = (rest) => lead.control("continue", "d", 0, { request_id: "r", ...rest });
+  expect(await again()).toMatchObject({ code: "artifacts_changed" });
+  expect(await again({ override: true })).toMatchObject({ ok: true });
+  expect((await lead.query("get", "d")).history).toContainEqual(
+    expect.objectContaining({ action: "continue", override: true }),
+  );
 });
 
 test("retries send the failed evidence back to the same session, and checks accept the result", async () => {

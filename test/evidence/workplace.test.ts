@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { sh } from "../support/git.ts";
 import { newYard, script } from "../support/yard.ts";
-import { does, repositoryIn, waitFor } from "./support.ts";
+import { does, inRuns, repositoryIn, waitFor } from "./support.ts";
 
 async function inRepository() {
   const yard = newYard();
@@ -26,7 +26,8 @@ test("trouble with git fails only a task that depends on git", async () => {
   const { lead, cwd } = await inRepository();
   sh(cwd, "echo broken > .git/index");
   expect(await lead.run("scoped", "work", { cwd, allow: ["src"] })).toMatchObject({ reason: "git_failed" });
-  expect(await lead.run("plain", "work", { cwd })).toMatchObject({ state: "completed" });
+  const mends = does("rm .git/index; git reset -q; echo 1 > new.txt");
+  expect(await lead.run("plain", mends, { cwd })).toMatchObject({ state: "completed" });
   expect((await lead.query("result", "plain")).evidence.changed).toBeUndefined();
 });
 
@@ -71,4 +72,29 @@ test("a task with no allow is in doubt over what changed inside its neighbour's"
   await yard.started("scoped");
   await lead.run("free", does("echo 1 > src/new.txt"), { cwd });
   expect(await lead.query("diff", "free")).toMatchObject({ files: [], overlapped: ["scoped"] });
+});
+
+test("a merge that could not be done says so, and is nothing to send back to the worker", async () => {
+  const { lead, cwd } = await inRepository();
+  await lead.run("a", does("echo 1 > a.txt"), { cwd, isolation: "worktree" });
+  await lead.control("accept", "a", 1);
+  sh(cwd, "git branch -m main moved");
+  expect(await lead.control("merge", "a", 1)).toMatchObject({ code: "blocked" });
+  expect((await lead.query("get", "a")).history.at(-1).note).toContain("main no longer exists");
+  expect(await lead.control("continue", "a", 1, { request_id: "r" })).toMatchObject({
+    code: "invalid_input",
+  });
+});
+
+test("a check that was never reached did not run, and the timeout before it is sent back", async () => {
+  const { yard, lead } = await inRepository();
+  const checks = ["test -e fast || sleep 600", "true"];
+  const task = await lead.run("a", "work", {
+    checks,
+    timeout_s: 4,
+    retries: 1,
+    ...inRuns("true", "touch fast"),
+  });
+  expect(task).toMatchObject({ run: 2, evidence: { passed: true } });
+  expect(yard.starts()[1].prompt).toMatch(/timed out.*Check true could not run/s);
 });

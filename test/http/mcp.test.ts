@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tryLock } from "../../src/platform/lock.ts";
 import { recordOf } from "../queue/support.ts";
+import { makeRepository } from "../support/git.ts";
 import { serveHttp, tokenOf } from "../support/http.ts";
 import { isAlive, newYard, script } from "../support/yard.ts";
 
@@ -58,6 +59,19 @@ test("a token alone runs no command, and a grant counts at once", async () => {
     ["continue", "job", 1, { request_id: "again", prompt: "Do more" }],
   ])
     expect(await lead.control(action, id, run, rest), action).toMatchObject({ code: "forbidden" });
+});
+
+test("a token alone learns nothing of the files in the server's directory", async () => {
+  const yard = newYard();
+  makeRepository(yard.work, { "private.txt": "one\n" });
+  const server = await serveHttp(yard);
+  const [planner, builder] = await Promise.all([server.connect("planner"), server.connect("builder")]);
+  await planner.submit("job", "Look", { target_agent: "builder" });
+  await builder.call("update_task", { task_id: "job", status: "in-progress" });
+  yard.write("private.txt", "two\n");
+  expect(await planner.query("diff", "job")).toMatchObject({ files: [], text: "" });
+  await builder.call("update_task", { task_id: "job", status: "completed", artifacts: ["private.txt"] });
+  expect(await planner.control("verify", "job", 1)).toMatchObject({ code: "forbidden" });
 });
 
 test("a wait sends progress; a stop answers it, and the run goes on", async () => {

@@ -60,11 +60,13 @@ test("a backend that is set up wrongly fails, and one that is only missing does 
   const backends = {
     typo: { adapter: "claude", settings: { permision: "full" } },
     gone: { adapter: ["/no/such/adapter"] },
+    crashes: { adapter: ["sh", "-c", "echo no such file >&2; exit 2"] },
     absent: { adapter: "command", settings: { argv: ["no-such-cli"] } },
   };
   const { failed, of } = await doctor(newYard({ backends }));
   expect(failed).toEqual(["backend typo", "backend gone"]);
   expect(of("backend typo")).toMatchObject([{ detail: containing("permision") }]);
+  expect(of("backend crashes")).toMatchObject([{ status: "warning", detail: containing("no such file") }]);
   expect(of("backend absent")).toMatchObject([{ status: "warning" }]);
   expect(of("backend puppet")).toMatchObject([{ status: "ok" }]);
 });

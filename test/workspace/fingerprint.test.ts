@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { changedSince, fingerprint, hashFiles, inspectArtifacts } from "../../src/workspace/fingerprint.ts";
+import { changedSince, fingerprint, hashFiles } from "../../src/workspace/fingerprint.ts";
 import { scratchFolder, sh } from "../support/git.ts";
+
+const inspectArtifacts = async (cwd, paths) => (await fingerprint(cwd, paths, [])).artifacts;
 
 const sha256 = createHash("sha256").update("hello\n").digest("hex");
 

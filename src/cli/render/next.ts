@@ -52,6 +52,7 @@ function stepsAfter({ code, task }: Failure, command: string): Words[] {
     "accept evidence_failed": [rework, override],
     "accept artifacts_changed": [control(task, "verify"), override],
     "start artifacts_changed": [control(task, "start", "--override")],
+    "continue artifacts_changed": [control(task, "continue", "--override")],
     "merge evidence_failed": [control(task, "continue", "what to mend")],
     merge_conflict: [control(task, "continue", "Resolve the conflicts")],
   };

@@ -50,7 +50,7 @@ export function remarksOn(task: Partial<TaskView>): string[] {
 }
 
 export const workerOf = ({ owner, backend, target_agent }: Partial<TaskView>): string =>
-  oneLine(backend ?? owner ?? target_agent ?? "");
+  oneLine(owner ?? backend ?? target_agent ?? "");
 
 /** One line on where the task stands, and more where something keeps it there. */
 export function headline(task: TaskView): string {

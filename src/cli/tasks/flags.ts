@@ -108,6 +108,7 @@ export const CONTROL = {
     prompt: text("text", "the prompt, as a flag"),
     request_id: text("id", "a repeat with the same one starts nothing (default: a new one)"),
     fresh_session: { help: "give up the native session" },
+    override: { help: "begin a first run although an accepted file has changed" },
     revise: object("new values from this run on; the flags below set them one by one"),
   },
   cancel: {},

@@ -1,23 +1,29 @@
 import { approvalLapses, askToContinue, isRepeat, nothingToSay } from "../../core/continuation.ts";
 import { must, refuse } from "../../core/refusal.ts";
 import { revised } from "../../core/runs.ts";
-import { backendOf, termsOf } from "../../core/state.ts";
+import { backendOf, latestRun, termsOf } from "../../core/state.ts";
 import { termsProblem } from "../../core/submission.ts";
+import { changedSinceAccepted } from "../../core/verdict.ts";
+import { changedAcceptedFiles } from "../accepted-files.ts";
 import { defaultPrompt } from "../briefing.ts";
 import { lendEnvironment } from "../kept-environment.ts";
 import { backendAnywhere } from "../machines/presence.ts";
 import type { ActionHandler } from "./action.ts";
 import { requireGate } from "./start.ts";
 
-export const continueTask: ActionHandler = {
+export const continueTask: ActionHandler<string[]> = {
   repeats: (task, { request }) => (must(isRepeat(task, request)) ? "duplicate" : undefined),
 
-  async change(current, { context, caller, request }, now) {
+  // A task that was cancelled while it waited gets its first run here, and so takes the test of `start`.
+  look: async (task, { context }) => (latestRun(task) ? [] : changedAcceptedFiles(context, task)),
+
+  async change(current, { context, caller, request }, now, changed) {
     const task = revised(current, request.revise);
     const terms = termsOf(task);
     const backend = terms?.backend && (await backendAnywhere(context, terms.backend));
     refuse(terms && termsProblem(terms, task.taskyard.repository));
     await requireGate(context, task);
+    if (changed.length > 0 && !request.override) throw changedSinceAccepted(task, changed);
     if (backend && backend.name !== backendOf(current)) refuse(approvalLapses(task, backend));
     const startsAfresh = request.fresh_session || backendOf(task) !== backendOf(current);
     const prompt =
@@ -25,6 +31,7 @@ export const continueTask: ActionHandler = {
       (await defaultPrompt(context, task)) ??
       (startsAfresh ? task.payload.description : undefined);
     if (!prompt) throw nothingToSay(task);
-    return lendEnvironment(context, askToContinue(task, request, prompt, caller.name, now));
+    const asked = { ...request, override: changed.length > 0 || undefined };
+    return lendEnvironment(context, askToContinue(task, asked, prompt, caller.name, now));
   },
 };

@@ -11,6 +11,7 @@ const NOT_INSTALLED = /^(.* is not on PATH\.) (.*)$/s;
 async function checkBackend(backend: Backend, isConfigured: boolean): Promise<Verdict> {
   const env = { ...inheritable(process.env), ...backend.env };
   const { available, version, reason = "" } = await describe(adapterCommand(backend), backend.settings, env);
+  if (available && reason) return warning(reason, 'Try its adapter with "taskyard adapter check".');
   if (available) return ok(version && `version ${version}`);
   const [, missing, install = ""] = NOT_INSTALLED.exec(reason) ?? [];
   if (missing) return isConfigured ? warning(missing, install) : { ...skipped(missing), remedy: install };

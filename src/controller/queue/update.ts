@@ -18,7 +18,7 @@ import {
 } from "../../core/queue/report.ts";
 import { UPDATE_STATUSES } from "../../core/queue/requests.ts";
 import { must, Refusal, refuse } from "../../core/refusal.ts";
-import { idOf, latestRun, openRun, runNumber } from "../../core/state.ts";
+import { runNumber } from "../../core/state.ts";
 import type { Task } from "../../core/task.ts";
 import { hasSharedScope } from "../../core/team/board.ts";
 import { validate } from "../../core/validate.ts";
@@ -29,10 +29,10 @@ import { noteBeginning } from "../begin.ts";
 import { briefFor } from "../briefing.ts";
 import type { Context } from "../context.ts";
 import { dependenciesOf, rivalOf } from "../facts.ts";
+import { preparedClaim } from "../prepared-claim.ts";
 import { writeRunFile } from "../run-files.ts";
 import { withSequel } from "../settle.ts";
 import { viewFor } from "../views.ts";
-import { thenWait } from "../wait.ts";
 import { type By, changeOpenTask, findRecord, stepOf, uuidFor } from "./target.ts";
 
 export interface UpdateRequest {
@@ -100,18 +100,6 @@ async function report(
   return withSequel(context, ended, now);
 }
 
-/** The claimant must not begin before its worktree, and the record of what was there before, exist. */
-async function prepared(context: Context, claimed: Task): Promise<Task> {
-  const isReady = ({ taskyard }: Task) => taskyard.busy?.action !== "prepare";
-  const { task } = await thenWait(context, claimed, isReady(claimed) ? 0 : WAIT_S_DEFAULT, {}, isReady);
-  if (openRun(task)) return task;
-  const cause = latestRun(task)?.detail ?? task.status;
-  throw new Refusal(
-    "blocked",
-    `The claim of ${idOf(task)} ended before its workspace was ready (${cause}). Do not work on it.`,
-  );
-}
-
 /** The reply shows a controller task too, since its agent needs to know the run and the directory. */
 export async function updateTask(
   context: Context,
@@ -137,6 +125,6 @@ export async function updateTask(
   const changed = await (needsAdmission ? context.store.withLock("admission", apply) : apply());
   const current = await followThrough(context, changed);
   if (!current.taskyard.input) return { task_id };
-  const task = status === "in-progress" ? await prepared(context, current) : current;
+  const task = status === "in-progress" ? await preparedClaim(context, current, WAIT_S_DEFAULT) : current;
   return { task_id, task: await viewFor(context, by.caller, task) };
 }

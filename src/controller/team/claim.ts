@@ -3,7 +3,6 @@ import { parseArguments } from "../../core/arguments.ts";
 import type { Caller } from "../../core/caller.ts";
 import { openClaim } from "../../core/claims.ts";
 import { type Code, must, Refusal } from "../../core/refusal.ts";
-import { idOf, latestRun, openRun, runNumber, stateOf } from "../../core/state.ts";
 import type { Task } from "../../core/task.ts";
 import { isShutdown } from "../../core/team/board.ts";
 import { claimSchema } from "../../core/team/requests.ts";
@@ -13,9 +12,9 @@ import { noteBeginning } from "../begin.ts";
 import { briefFor } from "../briefing.ts";
 import type { Context, Waiting } from "../context.ts";
 import { findTask } from "../find.ts";
+import { preparedClaim } from "../prepared-claim.ts";
 import { aboutTask } from "../reply.ts";
 import { viewFor } from "../views.ts";
-import { waitFor } from "../wait.ts";
 import { keepLease } from "./leases.ts";
 import { announce } from "./presence.ts";
 import { seekWork } from "./seek.ts";
@@ -44,22 +43,6 @@ function claimantFor(context: Context, caller: Caller, lease_s: number): Claiman
       return claimed;
     },
   };
-}
-
-/** Waits for the baseline and the worktree, where the claim needs them. */
-async function prepared(context: Context, claimed: Task, waiting: Waiting): Promise<Task> {
-  const chore = claimed.taskyard.busy?.n;
-  if (chore === undefined) return claimed;
-  await followThrough(context, claimed);
-  const isOver = (task: Task) => task.taskyard.busy?.n !== chore;
-  const [task = claimed] = (await waitFor(context, [claimed.id], Infinity, waiting, isOver)).tasks;
-  if (openRun(task)?.n === runNumber(claimed)) return task;
-  const { reason = stateOf(task), detail } = latestRun(task) ?? {};
-  const cause = [reason, detail].filter(Boolean).join(": ");
-  throw new Refusal(
-    "blocked",
-    `The claim of ${idOf(task)} ended before its workspace was ready (${cause}). Do not work on it; claim another.`,
-  );
 }
 
 export async function claimTask(
@@ -94,7 +77,10 @@ export async function claimTask(
   if (!claimed) return { identity, task: null, prompt: null, brief: null };
   const stopRenewing = keepLease(context, claimed);
   try {
-    const task = await aboutTask(context, caller, claimed.id, () => prepared(context, claimed, waiting));
+    if (claimed.taskyard.busy) await followThrough(context, claimed);
+    const task = await aboutTask(context, caller, claimed.id, () =>
+      preparedClaim(context, claimed, Infinity, waiting),
+    );
     const { message } = task.taskyard;
     return await toldPage(context, task, {
       identity,

@@ -4,7 +4,7 @@ import { parseTime } from "../time.ts";
 
 export const HEARTBEAT_MS = 30_000;
 /** How long a teammate counts as present after it was last heard of, where no lock can tell. */
-export const PRESENCE_MS = 3 * HEARTBEAT_MS;
+const PRESENCE_MS = 3 * HEARTBEAT_MS;
 
 export const memberSchema = z.object({
   role: z.string().optional(),

@@ -16,7 +16,7 @@ const NEXT_STEPS: [string, string][] = [
   [LOCK_NOT_AVAILABLE, "Another process holds that lock (pg_locks names it). Try again"],
 ];
 
-export class DatabaseFailure extends Refusal {
+class DatabaseFailure extends Refusal {
   constructor(
     message: string,
     /** Absent where the server gave no answer. */

@@ -21,8 +21,6 @@ const PATHS = {
 } as const;
 export type IconName = keyof typeof PATHS;
 
-export const iconPath = (name: IconName): string => PATHS[name];
-
 export const Icon = ({ name }: { name: IconName }) => (
   <svg class={`icon icon-${name}`} viewBox="0 0 16 16" aria-hidden="true">
     <path d={PATHS[name]} />

@@ -86,7 +86,7 @@ export function ActionDialog({ onClose, ...asking }: Asking & { onClose(): void 
             class={`button ${style ?? "primary"}`}
             disabled={isSending || failure?.code === "stale_run"}
           >
-            {offer === "start" && override ? "Start anyway" : label}
+            {["start", "continue"].includes(offer) && override ? "Start anyway" : label}
           </button>
         </footer>
       </form>
