@@ -30,7 +30,7 @@ const livingWorkers = (ledger) =>
   ledger.all().flatMap(({ processes }) => processes.filter(isAlive).map(({ pid }) => pid));
 
 /** Taskyard's own processes name the home, or carry it. */
-const usersOf = (home) =>
+export const usersOf = (home) =>
   readdirSync("/proc")
     .map(Number)
     .filter((pid) => pid && ["cmdline", "environ"].some((name) => readProc(pid, name).includes(home)));

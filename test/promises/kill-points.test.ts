@@ -1,0 +1,114 @@
+// Kills a real process at one of its writes, renames or spawns, or fails that call, then looks from a new one.
+// KILL_POINTS is how many points of each scene are tried, or `all`. KILL_SEED picks others.
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { readProc, usersOf } from "../soak/processes.mjs";
+import { scratchFolder } from "../support/git.ts";
+import { newYard } from "../support/yard.ts";
+import { askOnce, LAUNCHERS } from "./kill-points/doors.ts";
+import { recordsIn, SCENES } from "./kill-points/scenes.ts";
+import { callsIn, hasStrace, pointsIn, straceArgs } from "./kill-points/strace.ts";
+
+const { KILL_POINTS = "1", KILL_SEED = "1" } = process.env;
+const AIMS_MAX = 8;
+
+function chosen(points) {
+  if (KILL_POINTS === "all") return points;
+  const length = Math.min(Number(KILL_POINTS), points.length);
+  const some = fc.shuffledSubarray(points, { minLength: length, maxLength: length });
+  return fc.sample(some, { seed: Number(KILL_SEED) + points.length, numRuns: 1 })[0];
+}
+
+const isRunning = (pid) => /supervisor\.js/.test(readProc(pid, "cmdline"));
+const untilQuiet = ({ home }) =>
+  expect.poll(() => usersOf(home).filter(isRunning), { interval: 20 }).toEqual([]);
+
+async function withLead(yard, work) {
+  const lead = await yard.connect();
+  try {
+    await work(lead);
+  } finally {
+    await lead.client.close();
+    await untilQuiet(yard);
+  }
+}
+
+/** Returns a function that puts the yard back as it is now. */
+function remember({ root }) {
+  const copy = join(scratchFolder(), "copy");
+  execFileSync("cp", ["-a", root, copy]);
+  return () => {
+    rmSync(root, { recursive: true });
+    execFileSync("cp", ["-a", copy, root]);
+  };
+}
+
+async function attempt(yard, scene, victim, point) {
+  const trace = join(yard.root, "trace");
+  const reply = await askOnce(yard, scene.request, LAUNCHERS[victim](yard, straceArgs(trace, point)));
+  await untilQuiet(yard);
+  return { reply, calls: callsIn(readFileSync(trace, "utf8"), yard.root) };
+}
+
+async function judge(stage, scene, { fault }, reply) {
+  const { yard, lead, victim } = stage;
+  if (victim === "supervisor" || fault.startsWith("error")) expect(reply, "the reply").toBeDefined();
+  if (reply?.ok === false) expect(reply).toMatchObject({ code: "store_unavailable" });
+  if (reply?.ok) expect(await scene.hasHappened(stage, reply), "what was acknowledged").toBe(true);
+  await scene.finish(stage, reply?.ok);
+
+  const ids = recordsIn(yard).map(({ id }) => id);
+  expect(ids).toEqual([...new Set(ids)]);
+  expect((await lead.query("list")).damaged).toBeUndefined();
+}
+
+const cases = Object.entries(SCENES).flatMap(([name, scene]) =>
+  (scene.victims ?? ["caller"]).map((victim) => ({ name, victim, scene })),
+);
+
+test.for(cases)(
+  "$name keeps the promises wherever its $victim fails",
+  { timeout: KILL_POINTS === "1" ? undefined : 3_600_000 },
+  async ({ name, victim, scene }, { skip }) => {
+    skip(!hasStrace, "strace is missing, or may not trace here");
+    const yard = newYard();
+    await withLead(yard, (lead) => scene.prepare({ yard, lead }));
+    const reset = remember(yard);
+    const unharmed = await attempt(yard, scene, victim);
+    expect(unharmed.reply).toMatchObject({ ok: true });
+    const points = pointsIn(unharmed.calls);
+
+    /** Node's own writes shift the count, so a miss corrects the aim by how far it was off. */
+    async function strike(point) {
+      for (let aims = 0, { nth } = point; aims < AIMS_MAX; aims++) {
+        reset();
+        const { reply, calls } = await attempt(yard, scene, victim, { ...point, nth });
+        const own = calls.find((call) => call.name === point.name);
+        if (own?.isHit) return { reply };
+        nth = own?.nth ?? nth + 1;
+      }
+    }
+
+    const [tried, failures] = [[], []];
+    for (const point of chosen(points)) {
+      const struck = await strike(point);
+      if (!struck) continue;
+      tried.push(point);
+      await withLead(yard, (lead) => judge({ yard, lead, victim }, scene, point, struck.reply)).catch(
+        (error) => {
+          error.message = `${point.fault} at ${point.name}: ${error.message}`;
+          failures.push(error);
+        },
+      );
+    }
+    const kills = tried.filter(({ fault }) => fault.startsWith("signal")).length;
+    console.log(
+      `${name}, ${victim}: ${kills} kills and ${tried.length - kills} errors, of ${points.length} points`,
+    );
+    if (failures.length > 0) throw new AggregateError(failures);
+    expect(tried).not.toEqual([]);
+  },
+);

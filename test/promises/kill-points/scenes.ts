@@ -1,0 +1,140 @@
+// Each request that is interrupted. `prepare` sets the scene, `hasHappened` is what an `ok` promises, and
+// `finish` repeats the request, as a caller would, and checks where that ends.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { parse } from "yaml";
+import { makeRepository, sh, writeFiles } from "../../support/git.ts";
+import { isAlive, script } from "../../support/yard.ts";
+import { askOnce } from "./doors.ts";
+
+/** It leaves a process behind, which must be gone by the time that the run has an outcome. */
+const WORK = script({ sh: "sleep 60 >/dev/null 2>&1 & echo $! >>$PUPPET_NOTES/strays" });
+const OLD = { id: "0a41c7e2-5b3d-4f68-9a10-7c2e4d8b6f01", name: "20200101-000000-0a41c7e2.yml" };
+const OLD_RECORD = `id: ${OLD.id}\ncreated: 2020-01-01 00:00:00+00:00\nstatus: completed\nttl_days: 1\n`;
+
+const control = (action, expected_run, rest = {}) => ({
+  tool: "agent_control",
+  args: { action, id: "t", expected_run, ...rest },
+});
+const repeat = (lead, { tool, args }) => lead.call(tool, args);
+export const recordsIn = ({ queue }) =>
+  readdirSync(queue, { recursive: true })
+    .filter((path) => path.endsWith(".yml"))
+    .map((path) => parse(readFileSync(join(queue, path), "utf8")));
+const accountIn = (yard) => recordsIn(yard)[0].taskyard;
+const linesOf = (path) => (existsSync(path) ? readFileSync(path, "utf8").trim().split("\n") : []);
+
+/** The task has that many runs, the last began at most once, and its outcome is what happened. */
+async function ranOnce({ yard, lead, victim }, id, run) {
+  const task = await lead.settled(id);
+  expect(task.run).toBe(run);
+  if (task.state === "unknown") {
+    expect(victim).toBe("supervisor");
+    expect(await lead.control("cancel", id, run, { wait_s: 30 })).toMatchObject({ ok: true });
+  }
+  expect(linesOf(yard.note("strays")).filter(isAlive)).toEqual([]);
+  const starts = yard.starts(id).filter((start) => start.run === run).length;
+  const allowed = { completed: [1], failed: [0], unknown: [0, 1] }[task.state];
+  expect(allowed, `the starts of ${JSON.stringify(task)}`).toContain(starts);
+}
+
+const isAskedFor =
+  (run) =>
+  ({ yard }) => {
+    const { runs, pending } = accountIn(yard);
+    return runs.length === run || pending !== undefined;
+  };
+
+export const SCENES = {
+  submit: {
+    victims: ["caller", "supervisor"],
+    prepare() {},
+    request: { tool: "agent_submit", args: { id: "t", prompt: WORK, backend: "puppet" } },
+    hasHappened: isAskedFor(1),
+    async finish(stage, isAcknowledged) {
+      const again = await repeat(stage.lead, this.request);
+      expect(again).toMatchObject({ ok: true, ...(isAcknowledged && { duplicate: true }) });
+      await ranOnce(stage, "t", 1);
+    },
+  },
+
+  start: {
+    prepare: ({ lead }) => lead.submit("t", WORK, { start: false }),
+    request: control("start", 0),
+    hasHappened: isAskedFor(1),
+    async finish(stage) {
+      expect([undefined, "stale_run"]).toContain((await repeat(stage.lead, this.request)).code);
+      await ranOnce(stage, "t", 1);
+    },
+  },
+
+  continue: {
+    prepare: ({ lead }) => lead.run("t", "Begin"),
+    request: control("continue", 1, { request_id: "more", prompt: WORK }),
+    hasHappened: isAskedFor(2),
+    async finish(stage, isAcknowledged) {
+      const again = await repeat(stage.lead, this.request);
+      expect(again).toMatchObject({ ok: true, ...(isAcknowledged && { duplicate: true }) });
+      await ranOnce(stage, "t", 2);
+    },
+  },
+
+  claim: {
+    prepare: ({ lead }) => lead.submit("t", "Anyone", { target_agent: "any" }),
+    request: { tool: "claim_task", args: { wait_s: 0 }, as: ["--as", "alice", "--tools", "team"] },
+    hasHappened: async ({ lead }) => (await lead.task("t")).owner === "alice",
+    async finish({ yard, lead }) {
+      const { owner = "bob" } = await lead.task("t");
+      const rival = await askOnce(yard, { ...this.request, as: ["--as", "bob", "--tools", "team"] });
+      expect(rival).toMatchObject({ ok: true, task: owner === "bob" ? { id: "t" } : null });
+      expect(await lead.task("t")).toMatchObject({ state: "in-progress", run: 1, owner });
+    },
+  },
+
+  accept: {
+    async prepare({ lead }) {
+      await lead.run("t", "Begin");
+      await lead.submit("next", WORK, { depends_on: ["t"], workflow_mode: "auto" });
+    },
+    request: control("accept", 1),
+    hasHappened: async ({ lead }) => (await lead.task("t")).state === "accepted",
+    async finish(stage) {
+      if (!(await this.hasHappened(stage))) expect(await stage.lead.task("next")).toMatchObject({ run: 0 });
+      expect(await repeat(stage.lead, this.request)).toMatchObject({ ok: true, task: { state: "accepted" } });
+      await ranOnce(stage, "next", 1);
+    },
+  },
+
+  merge: {
+    victims: ["caller", "supervisor"],
+    async prepare({ yard, lead }) {
+      makeRepository(yard.work, { "a.txt": "one\n" });
+      const terms = { isolation: "worktree", checks: ["grep -q two a.txt"], accept: "checks" };
+      await lead.run("t", script({ sh: "echo two >>a.txt" }), terms);
+      sh(yard.work, "echo mine >b.txt; git add b.txt; git commit -qm mine; echo draft >>b.txt");
+    },
+    request: control("merge", 1, { wait_s: 0 }),
+    // With no wait, an `ok` promises only that the merge was asked for. It may have been interrupted since.
+    hasHappened: ({ yard }) => (accountIn(yard).busy ?? accountIn(yard).last_chore)?.action === "merge",
+    async finish({ yard, lead }) {
+      const { merged } = await lead.settled("t");
+      if (merged) expect(sh(yard.work, "git show main:a.txt")).toBe("one\ntwo");
+      const again = await lead.control("merge", "t", 1, { wait_s: 100 });
+      expect(again).toMatchObject({ ok: true, task: { state: "accepted", merged: true } });
+      const facts = "cat a.txt b.txt; git status --short; git rev-list --merges --count main";
+      expect(sh(yard.work, facts).split("\n")).toEqual(["one", "two", "mine", "draft", " M b.txt", "1"]);
+    },
+  },
+
+  archive: {
+    prepare: ({ yard }) => writeFiles(yard.queue, { [OLD.name]: OLD_RECORD }),
+    request: { cli: ["dispatch", "--once"] },
+    hasHappened: ({ yard }, { archived }) => archived === 0 || !existsSync(join(yard.queue, OLD.name)),
+    async finish({ yard, lead }) {
+      expect(await lead.task(OLD.id)).toMatchObject({ state: "completed" });
+      expect(await askOnce(yard, this.request)).toMatchObject({ ok: true });
+      expect(readFileSync(join(yard.queue, "archive", OLD.name), "utf8")).toBe(OLD_RECORD);
+    },
+  },
+};
