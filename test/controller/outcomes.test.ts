@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { newYard, script } from "../support/yard.ts";
+import { fileStoreTest, newYard, script } from "../support/yard.ts";
 
 const printBytes = (count) => ({ sh: `head -c ${count} /dev/zero | tr '\\0' x; echo` });
 const MB = 1024 * 1024;
@@ -60,7 +60,8 @@ test("an adapter ends as the protocol's table says", async () => {
   expect(events.map(({ type }) => type)).toEqual(["session", "log", "log", "log", "log", "result"]);
 });
 
-test("an adapter that cannot be started fails with the cause", async () => {
+// On PostgreSQL no runner offers such a backend, and its tasks wait.
+fileStoreTest("an adapter that cannot be started fails with the cause", async () => {
   const lead = await newYard({ backends: { gone: { adapter: ["/no/such/program"] } } }).connect();
   expect(await lead.run("a", "work", { backend: "gone" })).toMatchObject({
     state: "failed",
