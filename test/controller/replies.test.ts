@@ -188,7 +188,7 @@ test("a wait sends progress, times out as a success, and ends for the first task
   expect(notes.map(({ progress }) => progress)).toEqual(notes.map((_, index) => index + 1));
 });
 
-test("more backends than a reply holds are counted", async () => {
+fileStoreTest("more backends than a reply holds are counted", async () => {
   const gone = { adapter: [`/no/such/${"program".repeat(30)}`] };
   const many = Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`gone-${index}`, gone]));
   const reply = await (await newYard({ backends: many }).connect()).call("agent_backends");
