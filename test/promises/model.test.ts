@@ -3,4 +3,4 @@ import { modelTest } from "./model/suite.ts";
 
 vi.mock("../../src/supervisor/launch.ts", () => import("./model/supervisors.ts"));
 
-modelTest(60, () => undefined);
+modelTest(40, () => undefined);

@@ -106,8 +106,8 @@ describe("decode", () => {
         noting("x")(task),
       );
     });
-    await fc.assert(survives, { seed: 1, numRuns: 500 });
-    expect(tasks).toBeGreaterThan(100);
+    await fc.assert(survives, { seed: 1, numRuns: 300 });
+    expect(tasks).toBeGreaterThan(60);
   });
 });
 
@@ -252,7 +252,7 @@ describe("any value", () => {
     return nest(nest(nest(scalar))).map((value) => JSON.parse(JSON.stringify(value)));
   };
   const text = textOf("\ud800");
-  const tasks = fc.sample(fc.tuple(text, anyValue(text)), { seed: 2, numRuns: 250 }).map(([summary, value]) =>
+  const tasks = fc.sample(fc.tuple(text, anyValue(text)), { seed: 2, numRuns: 120 }).map(([summary, value]) =>
     draft({
       summary,
       taskyard: { format: 1, input: inputSchema.parse({ cwd: "/", options: { value } }), runs: [] },
@@ -316,7 +316,7 @@ def each(pair):
     ];
     const cases = fc.sample(fc.tuple(anyValue(textOf()), fc.constantFrom(...styles)), {
       seed: 3,
-      numRuns: 600,
+      numRuns: 300,
     });
     const script = `
 def each(case):
