@@ -5,10 +5,11 @@ import { addMigrateCommands } from "./commands/migrate.ts";
 import { addQueueCommands } from "./commands/queue.ts";
 import { addRunnerCommands } from "./commands/runner.ts";
 import { addServeCommands } from "./commands/serve.ts";
-import { addTasksCommands, addUpkeepCommands } from "./commands/tasks.ts";
+import { addTasksCommands } from "./commands/tasks.ts";
 import { addTeamCommands } from "./commands/team.ts";
 import { addToolsCommands } from "./commands/tools.ts";
 import { addUiCommands } from "./commands/ui.ts";
+import { addUpkeepCommands } from "./commands/upkeep.ts";
 import { rememberPlace } from "./render/command-line.ts";
 
 const WRONG_USAGE = 2;

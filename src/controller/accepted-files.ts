@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { runnerOf, siteOf } from "../core/machines.ts";
-import { isWithin } from "../core/rows.ts";
+import { holds } from "../core/paths.ts";
 import { verdictOf, workDirOf } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import type { Context } from "./context.ts";
@@ -26,7 +26,7 @@ export async function changedAcceptedFiles(context: Context, task: Task): Promis
     for (const [name, sha256] of Object.entries(gathered?.manifest ?? {})) {
       const path = resolve(cwd, name);
       versions.set(path, (versions.get(path) ?? new Set<string | null>()).add(sha256));
-      if (!artifacts.some((artifact) => isWithin(path, artifact))) continue;
+      if (!artifacts.some((artifact) => holds(artifact, path))) continue;
       const held = relied.get(siteOf(dependency)) ?? { holder: dependency, paths: new Set<string>() };
       relied.set(siteOf(dependency), held);
       held.paths.add(path);

@@ -1,4 +1,5 @@
 // Starts what has been asked for and can run now. Whichever process makes a run possible calls this.
+
 import { backendNamed, backendNames } from "../core/config.ts";
 import { backendWait, type Load, mayRun, yieldsToReview } from "../core/gate.ts";
 import { fits, hasRoom, offers, siteOf } from "../core/machines.ts";
@@ -6,6 +7,8 @@ import { backendInKey, tags } from "../core/marks.ts";
 import { must } from "../core/refusal.ts";
 import { backendOf, openRun } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
+import { isDirectory } from "../platform/paths.ts";
+import { ADMISSION_LOCK } from "../store/store.ts";
 import { askForDependents, askIfAuto } from "./auto-start.ts";
 import { beginChore, beginSupervised } from "./begin.ts";
 import { wakeClock } from "./clock.ts";
@@ -15,7 +18,6 @@ import { dropEnvironment, keptEnvironment } from "./kept-environment.ts";
 import { withLaunch } from "./launching.ts";
 import { isHere } from "./machines/ask.ts";
 import { debtsOf } from "./machines/outbox.ts";
-import { isDirectory } from "./machines/questions.ts";
 import { recover, recoverAll } from "./recover.ts";
 
 /** With one machine there is no other to wait for, so a missing directory fails the job instead. */
@@ -110,7 +112,7 @@ export async function advance(context: Context): Promise<void> {
   try {
     const startsRuns = !store.isShared || context.runner !== undefined;
     if (startsRuns && (await store.marks(tags.waiting, 1)).length > 0)
-      await store.withLock("admission", () => startWaiting(context));
+      await store.withLock(ADMISSION_LOCK, () => startWaiting(context));
     await startChores(context);
   } catch (err) {
     await context.log("error", "Waiting work could not be started", { err });

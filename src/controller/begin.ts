@@ -1,4 +1,5 @@
 // Opens a run that has passed the gate, or a chore. Each is called inside a change of the task.
+
 import { rmSync } from "node:fs";
 import type { Session } from "../core/account.ts";
 import type { Backend } from "../core/config.ts";
@@ -7,7 +8,7 @@ import { asNeighbour } from "../core/gate.ts";
 import { DISPATCHER, SYSTEM } from "../core/history.ts";
 import { type McpServer, PROTOCOL, type RunRequest } from "../core/protocol.ts";
 import { beginRun } from "../core/runs.ts";
-import { idOf, runNumber, termsOf, verdictOf } from "../core/state.ts";
+import { idOf, nextPrompt, runNumber, termsOf, verdictOf } from "../core/state.ts";
 import { type Task, withAccount } from "../core/task.ts";
 import { budgetLeft } from "../core/usage.ts";
 import { entryPoint } from "../platform/detach.ts";
@@ -91,7 +92,7 @@ export async function beginSupervised(
     protocol: PROTOCOL,
     task_id: idOf(task),
     run: runNumber(begun),
-    prompt: errand?.prompt ?? pending?.prompt ?? task.payload.description,
+    prompt: errand?.prompt ?? nextPrompt(task),
     brief: kind === "launch" ? "" : await briefFor(context, task, { hasSession }),
     identity: identity ?? null,
     cwd: errand?.cwd ?? place?.cwd ?? process.cwd(),

@@ -1,8 +1,18 @@
 // Gathers what a worker is told: the brief, and the prompt where nobody wrote one.
+
 import { resolve } from "node:path";
 import { type BriefFacts, briefOf, EARLIER_RUNS_MAX } from "../core/brief.ts";
 import { followUpPrompt } from "../core/follow-up.ts";
-import { idOf, latestRun, latestWork, runNumber, shareHistory, verdictOf, workDirOf } from "../core/state.ts";
+import {
+  idOf,
+  latestRun,
+  latestWork,
+  nextPrompt,
+  runNumber,
+  shareHistory,
+  verdictOf,
+  workDirOf,
+} from "../core/state.ts";
 import type { Task } from "../core/task.ts";
 import type { Context } from "./context.ts";
 import { dependenciesOf } from "./facts.ts";
@@ -35,8 +45,8 @@ export async function briefFor(
       artifacts,
     });
   }
-  const { runs, pending } = task.taskyard;
-  const hasOwnPrompt = (pending?.prompt ?? task.payload.description) === task.payload.description;
+  const { runs } = task.taskyard;
+  const hasOwnPrompt = nextPrompt(task) === task.payload.description;
   if (!hasSession && (runs.length > 0 || !hasOwnPrompt)) {
     facts.earlier = [];
     for (const run of runs.slice(-EARLIER_RUNS_MAX)) {

@@ -1,4 +1,5 @@
 // Everything that only a new task must pass, and the record that it then gets.
+
 import type { Account } from "../core/account.ts";
 import { applyApproval } from "../core/approval.ts";
 import { type Caller, mayUse } from "../core/caller.ts";
@@ -6,7 +7,7 @@ import { agentNamed } from "../core/config.ts";
 import { SYSTEM } from "../core/history.ts";
 import { uuidOf } from "../core/ids.ts";
 import type { Input } from "../core/input.ts";
-import { Refusal, refuse } from "../core/refusal.ts";
+import { invalid, Refusal, refuse } from "../core/refusal.ts";
 import { idOf } from "../core/state.ts";
 import { type Submission, taskOf, termsProblem } from "../core/submission.ts";
 import type { Task } from "../core/task.ts";
@@ -14,8 +15,6 @@ import type { Context } from "./context.ts";
 import { ask, UNREACHABLE } from "./machines/ask.ts";
 import { backendAnywhere, machinesInContact } from "./machines/presence.ts";
 import { placedHere } from "./workplace.ts";
-
-const invalid = (message: string) => new Refusal("invalid_input", message);
 
 /** The directory as this machine sees it, or else as the first runner that has it does. */
 async function survey(context: Context, cwd: string) {

@@ -1,4 +1,5 @@
 // Frees the disk of what nobody needs any more. Records, results, evidence and branches always stay.
+
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Caller, operatorOnly } from "../core/caller.ts";
@@ -9,15 +10,16 @@ import { messageOf, refuse } from "../core/refusal.ts";
 import { RANK_UNDER_WAY, type Row } from "../core/rows.ts";
 import { idOf, stateOf } from "../core/state.ts";
 import type { Task } from "../core/task.ts";
+import { LOCATIONS } from "../core/task.ts";
 import { DAY_MS } from "../core/time.ts";
 import { ifPresent } from "../platform/durable.ts";
+import { sizeOf } from "../platform/paths.ts";
 import { FILES } from "../supervisor/folder.ts";
 import { removeWorktree } from "../workspace/remove.ts";
 import type { Context } from "./context.ts";
 import { collect } from "./facts.ts";
 import { refreshAll } from "./find.ts";
 import { taskFolder, worktreePath } from "./home.ts";
-import { sizeOf } from "./machines/outbox.ts";
 import { runFile } from "./run-files.ts";
 import { placedHere, workplaceOf } from "./workplace.ts";
 
@@ -123,9 +125,9 @@ export async function collectGarbage(
 
   const before = (await context.store.now()) - olderThanDays * DAY_MS;
   const { rows } = await context.store.list({
-    locations: ["queue", "archive", "dead-letters"],
+    locations: LOCATIONS,
     order: "newest",
-    limit: Number.MAX_SAFE_INTEGER,
+    limit: Infinity,
   });
   for (const row of rows) await sweepLogs(context, row, before, sweep).catch(keep(row.id, "logs"));
   return sweep;

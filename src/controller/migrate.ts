@@ -7,6 +7,7 @@ import { unavailable } from "../store/files/failure.ts";
 import { copyStore, type OnProgress } from "../store/migration.ts";
 import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
+import { ADMISSION_LOCK } from "../store/store.ts";
 import type { Context } from "./context.ts";
 import { collect } from "./facts.ts";
 import { locateHome, openHome } from "./home.ts";
@@ -62,7 +63,7 @@ export async function migrate(context: Context, caller: Caller, address: string,
   try {
     refuseSame(store, target);
     // No supervised run starts meanwhile.
-    return await store.withLock("admission", async () => {
+    return await store.withLock(ADMISSION_LOCK, async () => {
       await refuseLive(store);
       return copyStore(store, target, onProgress);
     });

@@ -1,5 +1,3 @@
-import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
 import { parseArguments } from "../core/arguments.ts";
 import { type Caller, mayUse } from "../core/caller.ts";
 import { askForFirstRun } from "../core/first-run.ts";
@@ -12,6 +10,7 @@ import { must, Refusal, refuse } from "../core/refusal.ts";
 import { type SubmitRequest, submitSchema } from "../core/requests.ts";
 import { conflictWith, type Submission, submitterProblem, twinIsUnknown } from "../core/submission.ts";
 import type { Task } from "../core/task.ts";
+import { realDirectory } from "../platform/paths.ts";
 import { changedAcceptedFiles } from "./accepted-files.ts";
 import { advance, followThrough } from "./advance.ts";
 import type { Context, Waiting } from "./context.ts";
@@ -23,15 +22,6 @@ import { aboutTask } from "./reply.ts";
 import { unknownAddresseeNotice } from "./team/roster.ts";
 import { viewFor } from "./views.ts";
 import { thenWait } from "./wait.ts";
-
-/** With links resolved, so that two spellings of a directory are one. It may not exist. */
-export function realDirectory(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return resolve(path);
-  }
-}
 
 /** The input as it is stored and compared. */
 function inputOf(fields: Omit<SubmitRequest, "id" | "prompt" | "start" | "wait_s">): Input {

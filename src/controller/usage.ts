@@ -1,3 +1,4 @@
+import { LOCATIONS } from "../core/task.ts";
 import { type UsageKey, type UsageReport, usageReport } from "../core/usage-report.ts";
 import type { Context } from "./context.ts";
 import { refreshAll } from "./find.ts";
@@ -9,9 +10,9 @@ export async function usageOf(
 ): Promise<UsageReport & { damaged?: string[] }> {
   await refreshAll(context);
   const { rows, damaged } = await context.store.list({
-    locations: ["queue", "archive", "dead-letters"],
+    locations: LOCATIONS,
     order: "newest",
-    limit: Number.MAX_SAFE_INTEGER,
+    limit: Infinity,
   });
   return {
     ...usageReport(rows, options),

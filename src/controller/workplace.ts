@@ -37,7 +37,7 @@ export async function laterLedgers(context: Context, task: Task): Promise<string
     under,
     locations: ["queue", "archive"],
     order: "newest",
-    limit: Number.MAX_SAFE_INTEGER,
+    limit: Infinity,
   });
   return rows
     .filter(({ uuid, runs }) => uuid !== task.id && runs.some(({ ended = Infinity }) => ended >= since))

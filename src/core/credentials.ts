@@ -1,8 +1,9 @@
 // Who may call over HTTP, as the server's environment says. Only digests are kept, and a refusal names
 // variables, never their values.
+
 import { createHash, timingSafeEqual } from "node:crypto";
 import { agentNameProblem } from "./caller.ts";
-import { Refusal } from "./refusal.ts";
+import { invalid, Refusal } from "./refusal.ts";
 
 const SCOPES = ["read", "operator-write"] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -42,7 +43,6 @@ type Variables = Record<string, string | undefined>;
 const digestOf = (text: string) => createHash("sha256").update(text).digest();
 const nameOf = (suffix: string) => suffix.toLowerCase().replaceAll("_", "-");
 const suffixOf = (name: string) => name.toUpperCase().replaceAll("-", "_");
-const invalid = (message: string) => new Refusal("invalid_input", message);
 
 /** Digests have one length, so the time taken tells nothing of a key, not even how long it is. */
 export function holderOf<T extends Key>(keys: T[], presented: string | undefined): T | undefined {

@@ -28,6 +28,8 @@ export class Refusal extends Error {
   }
 }
 
+export const invalid = (message: string): Refusal => new Refusal("invalid_input", message);
+
 export function must<T>(answer: T | Refusal): T {
   if (answer instanceof Refusal) throw answer;
   return answer;

@@ -1,9 +1,10 @@
 // The arguments of the controller's tools. The CLI's flags and the tools' schemas both come from here.
+
 import * as z from "zod";
 import { ACTIONS, type Action } from "./actions.ts";
 import { atMost, inputFields, list, name, prompt, revisionSchema, text, word } from "./input.ts";
 import { NOTE_BYTES_MAX, PAGE_ROWS_MAX, WAIT_S_MAX } from "./limits.ts";
-import { Refusal } from "./refusal.ts";
+import { invalid, type Refusal } from "./refusal.ts";
 
 export const waitSeconds = atMost(z.number().nonnegative(), WAIT_S_MAX);
 export const note = text(NOTE_BYTES_MAX);
@@ -68,7 +69,6 @@ export const CONTROL_ARGUMENTS = {
 /** An argument that would be dropped is refused: the caller expects it to have an effect. */
 export function controlProblem(request: ControlRequest): Refusal | undefined {
   const { action, request_id, outcome, override, note } = request;
-  const invalid = (message: string) => new Refusal("invalid_input", message);
   for (const [key, actions] of Object.entries<readonly Action[]>(CONTROL_ARGUMENTS)) {
     const value = request[key as keyof ControlRequest];
     const isGiven = typeof value === "object" ? Object.keys(value).length > 0 : Boolean(value);

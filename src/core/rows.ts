@@ -1,6 +1,8 @@
 // What a listing needs to know of a task, and how listings filter and order. Stores index these rows.
+
 import type { Run } from "./account.ts";
 import { timeKey } from "./marks.ts";
+import { holds } from "./paths.ts";
 import { awaitsReview, backendOf, dependencyIds, idOf, needsSomebody, stateOf } from "./state.ts";
 import { isOpen, isTerminal, type Location, type Task } from "./task.ts";
 import { DAY_MS, parseTime } from "./time.ts";
@@ -87,7 +89,7 @@ export function rowOf(task: Task): Row {
 
 export interface RowFilter {
   /** Default: the queue's root alone. */
-  locations?: Location[];
+  locations?: readonly Location[];
   statuses?: string[];
   backend?: string;
   /** That directory or one below it. */
@@ -105,9 +107,6 @@ export interface RowFilter {
 
 export type Order = "attention" | "newest";
 
-export const isWithin = (path: string, directory: string): boolean =>
-  path === directory || path.startsWith(directory.endsWith("/") ? directory : `${directory}/`);
-
 /** `isNeeded` says whether an open task depends on that one. It is asked only of expired tasks. */
 export function matches(row: Row, filter: RowFilter, isNeeded: (uuid: string) => boolean): boolean {
   const { locations, statuses, backend, under, source, target, type, text, rankBelow, unexpiredAt } = filter;
@@ -115,7 +114,7 @@ export function matches(row: Row, filter: RowFilter, isNeeded: (uuid: string) =>
     (locations ? locations.includes(row.location) : row.location === "queue") &&
     (!statuses || statuses.includes(row.status)) &&
     (!backend || row.backend === backend) &&
-    (!under || isWithin(row.cwd ?? "", under)) &&
+    (!under || holds(under, row.cwd ?? "")) &&
     (!source || row.source === source) &&
     (!target || row.target === target) &&
     (!type || row.type === type) &&

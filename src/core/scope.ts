@@ -1,6 +1,8 @@
 // What a task may change. Globs and paths are relative to the task's working directory.
+
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { holds } from "./paths.ts";
 
 export interface Scope {
   cwd: string;
@@ -10,12 +12,6 @@ export interface Scope {
 const CLOSERS: Record<string, string> = { "[": "]", "{": "}", "(": ")" };
 
 const tidy = (glob: string): string => posix.normalize(glob).replace(/\/$/, "");
-
-/** Whether `path` is `directory` or lies below it. Both are absolute, or relative to one place. */
-export function holds(directory: string, path: string): boolean {
-  if (directory === ".") return !holds("..", path);
-  return path === directory || path.startsWith(directory.endsWith("/") ? directory : `${directory}/`);
-}
 
 function unbalanced(glob: string): string | undefined {
   const open: string[] = [];

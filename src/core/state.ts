@@ -32,6 +32,9 @@ export const latestRun = (task: Task): Run | undefined => task.taskyard.runs.at(
 export const latestWork = (task: Task): Run | undefined =>
   task.taskyard.runs.findLast(({ kind }) => kind !== "verify");
 
+/** What the next run is asked. */
+export const nextPrompt = (task: Task): string => task.taskyard.pending?.prompt ?? task.payload.description;
+
 export const runNumber = (task: Task): number => latestRun(task)?.n ?? 0;
 
 export function openRun(task: Task): Run | undefined {

@@ -1,4 +1,5 @@
 // What makes a submission valid, the same as an earlier one, and a record.
+
 import { isDeepStrictEqual } from "node:util";
 import type { Account } from "./account.ts";
 import { FORMAT } from "./account.ts";
@@ -6,22 +7,18 @@ import type { Caller } from "./caller.ts";
 import { UUID, uuidOf } from "./ids.ts";
 import { type Input, inputFields } from "./input.ts";
 import { DELEGATION_DEPTH_MAX } from "./limits.ts";
-import { Refusal } from "./refusal.ts";
+import { invalid, Refusal } from "./refusal.ts";
 import { targetOfBackend } from "./runs.ts";
 import { globProblem } from "./scope.ts";
 import { idOf } from "./state.ts";
 import { newTask, type Task } from "./task.ts";
-import { clip, firstLine } from "./text.ts";
+import { clip, summaryOf } from "./text.ts";
 
 export interface Submission {
   id: string;
   prompt: string;
   input: Input;
 }
-
-const SUMMARY_CHARS_MAX = 120;
-
-const invalid = (message: string) => new Refusal("invalid_input", message);
 
 /** Terms that contradict each other or their directory. It holds at submit and after each revision. */
 export function termsProblem(terms: Input, repository: string | undefined): Refusal | undefined {
@@ -98,7 +95,7 @@ export function taskOf({ id, prompt, input }: Submission, caller: Caller, place:
       risk_level,
       requires_approval,
       workflow_mode,
-      summary: clip(firstLine(prompt), SUMMARY_CHARS_MAX),
+      summary: summaryOf(prompt),
       payload: { description: prompt, context_refs: [], priority },
       taskyard: {
         format: FORMAT,

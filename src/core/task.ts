@@ -21,7 +21,9 @@ export type Status = (typeof STATUSES)[number];
 export const isOpen = (status: string): boolean => OPEN_STATUSES.some((open) => open === status);
 export const isTerminal = (status: string): boolean => TERMINAL_STATUSES.some((end) => end === status);
 
-export type Location = "queue" | "archive" | "dead-letters";
+/** In order of precedence. */
+export const LOCATIONS = ["queue", "archive", "dead-letters"] as const;
+export type Location = (typeof LOCATIONS)[number];
 
 const text = z.string().catch("");
 const maybeText = z.string().optional().catch(undefined);

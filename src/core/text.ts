@@ -9,6 +9,8 @@ export const clip = (text: string, length: number): string =>
 
 export const firstLine = (text: string): string => /\S.*/.exec(text)?.[0].trimEnd() ?? "";
 
+export const summaryOf = (text: string): string => clip(firstLine(text), 120);
+
 export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value) ?? "");
 
 /** A start of `text` that takes at most `bytes` as a JSON string, and not much less. */

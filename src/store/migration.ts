@@ -1,8 +1,9 @@
 // Copies everything from one store to another, and then compares the two.
+
 import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "../core/refusal.ts";
 import { sortKey } from "../core/rows.ts";
-import { LOCATIONS } from "./files/folder.ts";
+import { LOCATIONS } from "../core/task.ts";
 import type { Store } from "./store.ts";
 import { RECEIPT, Transfer, type Verdict } from "./transfer.ts";
 
@@ -34,7 +35,7 @@ async function inventory(store: Store) {
   const ids = new Map<string, string>();
   for (let after: string | undefined; ; ) {
     const { rows, damaged } = await store.list({
-      locations: [...LOCATIONS],
+      locations: LOCATIONS,
       order: "newest",
       limit: PAGE,
       after,

@@ -113,3 +113,6 @@ export interface Store {
   readonly files: TaskFiles;
   close(): Promise<void>;
 }
+
+/** Held while a run passes the tests that span tasks. It is taken before the lock of any task. */
+export const ADMISSION_LOCK = "admission";

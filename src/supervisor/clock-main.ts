@@ -1,4 +1,5 @@
 // The process that sleeps until a pause ends, starts what waited for it, and leaves.
+
 import { closeSync, existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { advance } from "../controller/advance.ts";
@@ -6,6 +7,7 @@ import { CLOCK_LOCK_FD } from "../controller/clock.ts";
 import { type Context, openContext } from "../controller/context.ts";
 import { pausesInForce } from "../controller/pauses.ts";
 import { backendInKey, tags } from "../core/marks.ts";
+import { ADMISSION_LOCK } from "../store/store.ts";
 
 /** Short, because a timer stands still while the machine sleeps, and a pause may be lifted or shortened. */
 const LOOK_MS = 1000;
@@ -16,7 +18,7 @@ async function pausedAndWaiting(context: Context): Promise<string> {
 }
 
 const leaveIfIdle = (context: Context) =>
-  context.store.withLock("admission", async () => {
+  context.store.withLock(ADMISSION_LOCK, async () => {
     if (await pausedAndWaiting(context)) return false;
     closeSync(CLOCK_LOCK_FD);
     return true;

@@ -1,9 +1,10 @@
 // Opens a file of a run's artifacts, and nothing else.
+
 import { constants } from "node:fs";
 import { type FileHandle, open, realpath } from "node:fs/promises";
 import { relative, resolve } from "node:path";
 import type { ArtifactFact, Manifest } from "../core/evidence.ts";
-import { holds } from "../core/scope.ts";
+import { holds } from "../core/paths.ts";
 
 export const artifactFiles = (artifacts: ArtifactFact[], manifest: Manifest): string[] =>
   Object.keys(manifest).filter(

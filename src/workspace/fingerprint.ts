@@ -1,10 +1,11 @@
 // Ties a verdict to exact bytes. Paths are relative to `cwd`.
+
 import { createHash } from "node:crypto";
 import { constants, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import type { ArtifactFact, Evidence, Manifest } from "../core/evidence.ts";
-import { holds } from "../core/scope.ts";
+import { holds } from "../core/paths.ts";
 
 const CHUNK_BYTES = 1 << 20;
 const GONE = ["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];

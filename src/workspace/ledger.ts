@@ -1,8 +1,10 @@
 // The account of what a task changed. Time is cut into stretches by snapshots, and the changes of
 // each stretch are put down either to the task or to someone else: setup, a check, a merge, the user.
+
 import { join, relative, resolve } from "node:path";
 import type { Neighbour } from "../core/evidence.ts";
-import { holds, matcher } from "../core/scope.ts";
+import { holds } from "../core/paths.ts";
+import { matcher } from "../core/scope.ts";
 import { makeDirectory, readJson, writeDurably } from "../platform/durable.ts";
 import type { GitOptions } from "./git.ts";
 import { landedSince } from "./history.ts";

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Refusal } from "../core/refusal.ts";
+import { invalid, Refusal } from "../core/refusal.ts";
 import { ifPresent } from "../platform/durable.ts";
 import { askGit, git, tipOf, tryGit } from "./git.ts";
 
@@ -18,8 +18,6 @@ export function findRepository(cwd: string): string | undefined {
   }
   return directory;
 }
-
-const invalid = (message: string) => new Refusal("invalid_input", message);
 
 const isBranchName = async (repository: string, name: string): Promise<boolean> =>
   !/^-|\0/.test(name) && (await askGit(repository, ["check-ref-format", `refs/heads/${name}`])) !== undefined;

@@ -1,7 +1,8 @@
 // A snapshot is HEAD plus the few files that have been seen to differ from it. So it costs one
 // `git status` however large the tree is, and needs no index of its own.
+
 import { join, relative } from "node:path";
-import { holds } from "../core/scope.ts";
+import { holds } from "../core/paths.ts";
 import { fields, type GitOptions, privateObjects, terminated, tryGit } from "./git.ts";
 import { type Probe, probe, probeSealed, type Sighting, stampOf, statOf, store } from "./probe.ts";
 import { type Change, compareCommits, readStatus, type Status } from "./status.ts";

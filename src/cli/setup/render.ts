@@ -1,5 +1,6 @@
 import type { Finding } from "../../core/finding.ts";
 import { bullets } from "../../core/text.ts";
+import { quoted } from "../render/command-line.ts";
 import { harmless, oneLine, paint } from "../terminal.ts";
 import type { plan, register } from "./register.ts";
 
@@ -17,8 +18,6 @@ export function renderFindings(findings: Finding[]): string {
   return [...lines, "", failures > 0 ? `${failures} failed.` : "Nothing failed."].join("\n");
 }
 
-const quoted = (word: string) =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 const shellLine = (argv: string[]) => argv.map(quoted).join(" ");
 const paragraphs = (...parts: (string | undefined)[]) => harmless(parts.filter(Boolean).join("\n\n"));
 

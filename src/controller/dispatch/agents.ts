@@ -1,17 +1,18 @@
 // The agents, as config.yml and task-dispatcher's manifests and roster describe them.
-import { existsSync, readdirSync, statSync } from "node:fs";
+
+import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { agentNamed } from "../../core/config.ts";
+import { holds } from "../../core/paths.ts";
 import { quoted } from "../../core/queue/access.ts";
 import { type Manifests, manifestSchema, rosterSchema } from "../../core/queue/manifest.ts";
 import { messageOf, must, Refusal } from "../../core/refusal.ts";
-import { isWithin } from "../../core/rows.ts";
 import { validate } from "../../core/validate.ts";
 import { ifPresent } from "../../platform/durable.ts";
+import { isDirectory, realDirectory } from "../../platform/paths.ts";
 import { readYamlFile } from "../config-file.ts";
 import type { Context } from "../context.ts";
 import { expandHome } from "../home.ts";
-import { realDirectory } from "../submit.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 
 /** A relative path starts at the home, where config.yml lies. */
@@ -67,8 +68,8 @@ export function projectDirOf(context: Context, agent: string): string {
   const written = configured ?? entry?.project_dir;
   if (!written) throw cannot("it is not in the roster. Give it a project_dir under agents in config.yml.");
   const directory = realDirectory(pathOf(context, written));
-  if (!configured && !isWithin(directory, realDirectory(pathOf(context, "~/.claude/projects"))))
+  if (!configured && !holds(realDirectory(pathOf(context, "~/.claude/projects")), directory))
     throw cannot(`the roster's ${directory} is not under ~/.claude/projects. Name it in config.yml instead.`);
-  if (statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return directory;
+  if (isDirectory(directory)) return directory;
   throw cannot(`its project_dir ${directory} is not a directory. Create it.`);
 }

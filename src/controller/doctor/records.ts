@@ -1,5 +1,6 @@
 import { type Finding, failed, ok, warning } from "../../core/finding.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { LOCATIONS } from "../../core/task.ts";
 import type { Context } from "../context.ts";
 import { refreshAll } from "../find.ts";
 import { pausesInForce } from "../pauses.ts";
@@ -18,7 +19,7 @@ export async function checkRecords(context: Context): Promise<Finding[]> {
     if (!(error instanceof Refusal && error.code === "invalid_input")) throw error;
   });
   const { rows, total, counts, damaged } = await context.store.list({
-    locations: ["queue", "archive", "dead-letters"],
+    locations: LOCATIONS,
     states: ["unknown"],
     order: "newest",
     limit: SHOWN_MAX,

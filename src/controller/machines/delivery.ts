@@ -1,9 +1,11 @@
 // Brings the shared store up to date with one job of this machine.
+
 import { join } from "node:path";
 import { noteLateOutcome, undecidedRun } from "../../core/machines.ts";
 import type { Ending } from "../../core/runs.ts";
 import type { Task } from "../../core/task.ts";
 import { readJson } from "../../platform/durable.ts";
+import { sizeOf } from "../../platform/paths.ts";
 import { markedProcesses } from "../../platform/processes.ts";
 import { stopAll } from "../../platform/stop.ts";
 import { FILES } from "../../supervisor/folder.ts";
@@ -11,7 +13,7 @@ import type { Context } from "../context.ts";
 import { taskFolder } from "../home.ts";
 import { markOf } from "../launching.ts";
 import { askToStop, isSupervised, recover } from "../recover.ts";
-import { clearDebt, type Debt, shipEvents, sizeOf } from "./outbox.ts";
+import { clearDebt, type Debt, shipEvents } from "./outbox.ts";
 
 /** Changes whenever the job has news, and costs no call to the store. */
 export function newsOf({ home }: Context, { uuid, job }: Debt): string {

@@ -1,9 +1,11 @@
 // A supervisor writes only to its own disk. On a shared store, its machine owes the store what it wrote.
-import { closeSync, openSync, readdirSync, readFileSync, readSync, rmSync, statSync } from "node:fs";
+
+import { closeSync, openSync, readdirSync, readFileSync, readSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { runNumber } from "../../core/state.ts";
 import type { Task } from "../../core/task.ts";
 import { ifPresent, makeDirectory, writeDurably } from "../../platform/durable.ts";
+import { sizeOf } from "../../platform/paths.ts";
 import { FILES } from "../../supervisor/folder.ts";
 import type { Context } from "../context.ts";
 import { taskFolder } from "../home.ts";
@@ -36,8 +38,6 @@ export const debtsOf = (context: Context): Debt[] =>
     const [uuid, job, token] = name.split("_");
     return uuid && job && token ? [{ uuid, job, token }] : [];
   });
-
-export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
 /** Sends what the store lacks of a run's events. Call it under the task's lock, so that none is sent twice. */
 export async function shipEvents({ store, home }: Context, task: Task, run = runNumber(task)): Promise<void> {

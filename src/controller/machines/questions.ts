@@ -1,8 +1,10 @@
 // What only the machine with a task's files can tell. Arguments and answers are plain data, since on a
 // shared store they may travel.
-import { existsSync, realpathSync } from "node:fs";
+
+import { realpathSync } from "node:fs";
 import { Refusal } from "../../core/refusal.ts";
 import { runNumber } from "../../core/state.ts";
+import { isDirectory } from "../../platform/paths.ts";
 import { markedProcesses } from "../../platform/processes.ts";
 import { stopAll } from "../../platform/stop.ts";
 import { neighboursIn } from "../../supervisor/neighbours.ts";
@@ -14,8 +16,6 @@ import { readEvidence } from "../run-files.ts";
 import { workplaceOf } from "../workplace.ts";
 
 const fingerprints = () => import("../../workspace/fingerprint.ts");
-
-export const isDirectory = (path: string): boolean => existsSync(`${path}/`);
 
 /** The workplace is worked out here, since its ledger lies in this machine's home. */
 async function taskAndPlace(context: Context, uuid: string) {

@@ -1,19 +1,20 @@
 // Which tasks changed a file, or anything in a directory.
+
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Caller } from "../../core/caller.ts";
 import type { FileChange } from "../../core/evidence.ts";
+import { holds } from "../../core/paths.ts";
 import { messageOf, must, Refusal } from "../../core/refusal.ts";
 import type { QueryRequest } from "../../core/requests.ts";
-import { isWithin } from "../../core/rows.ts";
 import { latestRun, parseStates } from "../../core/state.ts";
 import type { Task } from "../../core/task.ts";
 import { rowView, type TaskView } from "../../core/view.ts";
+import { realDirectory } from "../../platform/paths.ts";
 import { findRepository } from "../../workspace/repository.ts";
 import type { Context } from "../context.ts";
 import { refreshAll } from "../find.ts";
 import { readEvidence } from "../run-files.ts";
-import { realDirectory } from "../submit.ts";
 import { viewFor } from "../views.ts";
 import { diffOf } from "./details.ts";
 
@@ -65,7 +66,7 @@ export async function tasksThatChanged(
     under: cwd ? realDirectory(cwd) : repository,
     locations: ["queue", "archive"],
     order: "newest",
-    limit: Number.MAX_SAFE_INTEGER,
+    limit: Infinity,
   });
 
   const tasks: Changer[] = [];
@@ -77,7 +78,7 @@ export async function tasksThatChanged(
       if (!task) continue;
       const { files, overlapped } = await changesOf(context, task);
       const changed = files.filter((file) =>
-        wanted.some((one) => isWithin(resolve(row.cwd ?? "", file.path), one)),
+        wanted.some((one) => holds(one, resolve(row.cwd ?? "", file.path))),
       );
       if (changed.length === 0) continue;
       const view = rowView(await viewFor(context, caller, task), process.cwd());

@@ -6,9 +6,9 @@ import { sortKey } from "../../core/rows.ts";
 import { parseStates } from "../../core/state.ts";
 import { clip } from "../../core/text.ts";
 import { rowView } from "../../core/view.ts";
+import { realDirectory } from "../../platform/paths.ts";
 import type { Context } from "../context.ts";
 import { refreshAll } from "../find.ts";
-import { realDirectory } from "../submit.ts";
 import { viewsOf } from "../views.ts";
 
 const ROWS_DEFAULT = 20;

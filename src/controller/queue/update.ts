@@ -1,4 +1,5 @@
 // `update_task`: the claim of a task, and the report that ends it.
+
 import * as z from "zod";
 import { staleRun } from "../../core/actions.ts";
 import { operatorOnly } from "../../core/caller.ts";
@@ -18,11 +19,12 @@ import {
 } from "../../core/queue/report.ts";
 import { UPDATE_STATUSES } from "../../core/queue/requests.ts";
 import { must, Refusal, refuse } from "../../core/refusal.ts";
-import { runNumber } from "../../core/state.ts";
+import { nextPrompt, runNumber } from "../../core/state.ts";
 import type { Task } from "../../core/task.ts";
 import { hasSharedScope } from "../../core/team/board.ts";
 import { validate } from "../../core/validate.ts";
 import type { TaskView } from "../../core/view.ts";
+import { ADMISSION_LOCK } from "../../store/store.ts";
 import type { ResultFile } from "../../supervisor/folder.ts";
 import { followThrough } from "../advance.ts";
 import { noteBeginning } from "../begin.ts";
@@ -77,7 +79,7 @@ async function claim(context: Context, task: Task, step: Step, now: number): Pro
   refuse(mayRun(task, await dependenciesOf(context, task)));
   const rival = await rivalOf(context, task);
   if (rival) throw scopeConflict(task, rival);
-  const prompt = task.taskyard.pending?.prompt ?? task.payload.description;
+  const prompt = nextPrompt(task);
   await noteBeginning(context, begun, {
     prompt,
     brief: await briefFor(context, task, { hasSession: false }),
@@ -122,7 +124,7 @@ export async function updateTask(
     });
   // Two tasks with overlapping scopes must not begin in the same moment.
   const needsAdmission = status === "in-progress" && hasSharedScope(await findRecord(context, uuid));
-  const changed = await (needsAdmission ? context.store.withLock("admission", apply) : apply());
+  const changed = await (needsAdmission ? context.store.withLock(ADMISSION_LOCK, apply) : apply());
   const current = await followThrough(context, changed);
   if (!current.taskyard.input) return { task_id };
   const task = status === "in-progress" ? await preparedClaim(context, current, WAIT_S_DEFAULT) : current;

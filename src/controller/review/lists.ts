@@ -3,6 +3,7 @@ import { backendNames } from "../../core/config.ts";
 import { must } from "../../core/refusal.ts";
 import { RANK_UNDER_WAY, sortKey } from "../../core/rows.ts";
 import { parseStates } from "../../core/state.ts";
+import { LOCATIONS } from "../../core/task.ts";
 import type { ListQuery } from "../../store/store.ts";
 import type { Context } from "../context.ts";
 import { refreshAll } from "../find.ts";
@@ -53,9 +54,7 @@ export async function searchTasks(
   const states = state ? must(parseStates(state)) : undefined;
   await refreshAll(context);
   const listing = await context.store.list({
-    ...(old
-      ? { locations: ["queue", "archive", "dead-letters"] }
-      : { unexpiredAt: await context.store.now() }),
+    ...(old ? { locations: LOCATIONS } : { unexpiredAt: await context.store.now() }),
     states,
     backend,
     text: q?.trim(),

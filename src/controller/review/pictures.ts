@@ -1,6 +1,8 @@
 // The data of the dependency graph and the timeline. Both are bounded, and say what they leave out.
+
 import { uuidOf } from "../../core/ids.ts";
 import type { Row } from "../../core/rows.ts";
+import { LOCATIONS } from "../../core/task.ts";
 import { clip } from "../../core/text.ts";
 import type { Context } from "../context.ts";
 
@@ -10,8 +12,7 @@ const EDGES_MAX = 300;
 const RUNS_MAX = 400;
 
 export const everyRow = async ({ store }: Context): Promise<Row[]> =>
-  (await store.list({ locations: ["queue", "archive", "dead-letters"], order: "attention", limit: Infinity }))
-    .rows;
+  (await store.list({ locations: LOCATIONS, order: "attention", limit: Infinity })).rows;
 
 function neighboursOf(rows: Row[]): Map<string, string[]> {
   const neighbours = new Map<string, string[]>();

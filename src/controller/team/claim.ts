@@ -1,8 +1,10 @@
 // `claim_task`: an agent that is already running takes work, and does it by itself.
+
 import { parseArguments } from "../../core/arguments.ts";
 import type { Caller } from "../../core/caller.ts";
 import { openClaim } from "../../core/claims.ts";
 import { type Code, must, Refusal } from "../../core/refusal.ts";
+import { nextPrompt } from "../../core/state.ts";
 import type { Task } from "../../core/task.ts";
 import { isShutdown } from "../../core/team/board.ts";
 import { claimSchema } from "../../core/team/requests.ts";
@@ -34,7 +36,7 @@ function claimantFor(context: Context, caller: Caller, lease_s: number): Claiman
     async open(task, now) {
       const claimed = openClaim(task, { owner, lease_s }, { actor: owner, note: `Claimed by ${owner}` }, now);
       await noteBeginning(context, claimed, {
-        prompt: task.taskyard.pending?.prompt ?? task.payload.description,
+        prompt: nextPrompt(task),
         // Even the last owner may have been compacted or restarted since.
         brief: task.taskyard.message
           ? messageBrief(task)

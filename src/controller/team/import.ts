@@ -1,4 +1,5 @@
 // `taskyard import`: takes over another tool's board, and only reads it.
+
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ANYBODY, agentNameProblem, type Caller, operatorOnly } from "../../core/caller.ts";
@@ -7,6 +8,7 @@ import { uuidOf } from "../../core/ids.ts";
 import { TASK_FILE_BYTES_MAX } from "../../core/limits.ts";
 import { messageOf, must, Refusal, refuse } from "../../core/refusal.ts";
 import { idOf, stateOf } from "../../core/state.ts";
+import { LOCATIONS } from "../../core/task.ts";
 import { type Card, cardOf, inDependencyOrder } from "../../core/team/foreign-board.ts";
 import { type Destination, importConflict, importedTask, submissionOf } from "../../core/team/imported.ts";
 import { few } from "../../core/text.ts";
@@ -65,12 +67,11 @@ export async function importBoard(context: Context, caller: Caller, request: Imp
   const plans = cards.map((card) => ({ card, submission: must(submissionOf(card, destination)) }));
 
   // One listing, since each `get` of a missing task reads the whole directory.
-  const locations = ["queue", "archive", "dead-letters"] as const;
   const listing = await store.list({
-    locations: [...locations],
+    locations: LOCATIONS,
     text: destination.prefix,
     order: "newest",
-    limit: Number.MAX_SAFE_INTEGER,
+    limit: Infinity,
   });
   const known = new Set(listing.rows.map(({ uuid }) => uuid));
   for (const { card, submission } of plans) {

@@ -1,4 +1,5 @@
 // Takes one task off the board for a teammate. Every test is made under the task's lock.
+
 import type { Caller } from "../../core/caller.ts";
 import { mayRun, scopeConflict, yieldsToReview } from "../../core/gate.ts";
 import { tags } from "../../core/marks.ts";
@@ -13,6 +14,7 @@ import {
   reviewerBuried,
 } from "../../core/team/board.ts";
 import type { Change, Store } from "../../store/store.ts";
+import { ADMISSION_LOCK } from "../../store/store.ts";
 import type { Context } from "../context.ts";
 import { dependenciesOf, isReviewerBuried, rivalOf } from "../facts.ts";
 import { isPresent, memberNamed } from "./roster.ts";
@@ -59,7 +61,7 @@ async function claiming<T>(context: Context, claimant: Claimant, apply: (change:
     return await apply(claimChange(context, claimant, false));
   } catch (error) {
     if (!(error instanceof NeedsAdmission)) throw error;
-    return context.store.withLock("admission", () => apply(claimChange(context, claimant, true)));
+    return context.store.withLock(ADMISSION_LOCK, () => apply(claimChange(context, claimant, true)));
   }
 }
 

@@ -1,13 +1,12 @@
 // A message is a task, so it is as durable as any other. It needs no approval and no acceptance.
+
 import { FORMAT } from "../account.ts";
 import { moveTo, SYSTEM } from "../history.ts";
 import { uuidOf } from "../ids.ts";
 import { Refusal } from "../refusal.ts";
 import { newTask, type Task } from "../task.ts";
-import { clip, firstLine } from "../text.ts";
+import { summaryOf } from "../text.ts";
 import type { Message } from "./requests.ts";
-
-const SUMMARY_CHARS_MAX = 120;
 
 /** A `request_id` is its sender's own. No task's name holds a space, so none has this UUID. */
 export const messageUuid = (from: string, requestId: string): string =>
@@ -20,7 +19,7 @@ export function messageTask(uuid: string, from: string, { to, text, kind }: Mess
       source_agent: from,
       target_agent: to,
       task_type: "message",
-      summary: clip(firstLine(text), SUMMARY_CHARS_MAX),
+      summary: summaryOf(text),
       payload: { description: text, context_refs: [], priority: "normal" },
       taskyard: { format: FORMAT, message: { kind }, runs: [] },
     },

@@ -1,7 +1,9 @@
 // Which task files may have changed: ours by the journal, other programs' by watching the directories.
+
 import type { FSWatcher } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { directoryOf, isTaskName, LOCATIONS } from "./folder.ts";
+import { LOCATIONS } from "../../core/task.ts";
+import { directoryOf, isTaskName } from "./folder.ts";
 import { JournalReader } from "./journal.ts";
 import { changedAt, watchDirectory } from "./watch.ts";
 

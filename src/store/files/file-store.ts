@@ -1,8 +1,9 @@
 // The store as a directory of YAML files, which other programs may share. See docs/storage.md.
+
 import { join, resolve } from "node:path";
 import { UUID } from "../../core/ids.ts";
+import { holds } from "../../core/paths.ts";
 import { must, Refusal } from "../../core/refusal.ts";
-import { isWithin } from "../../core/rows.ts";
 import type { Task } from "../../core/task.ts";
 import { makeDirectory } from "../../platform/durable.ts";
 import { checkedUuid, isSameRecord, notFound, taskIn } from "../checks.ts";
@@ -32,7 +33,7 @@ export interface FileStoreOptions {
 
 function makeDirectories(queue: string, home: string): void {
   // Either may lie in the other, and only the home is private.
-  if (!isWithin(home, queue)) makeDirectory(home);
+  if (!holds(queue, home)) makeDirectory(home);
   makeDirectory(queue, SHARED_DIRECTORY);
   makeDirectory(home);
 }

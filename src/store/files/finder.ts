@@ -1,6 +1,8 @@
 // From a UUID to its file. `.ids/<uuid>` holds the file's name, which a move leaves as it is.
+
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { UUID } from "../../core/ids.ts";
+import { LOCATIONS } from "../../core/task.ts";
 import { ifPresent, makeDirectory, writeDurably } from "../../platform/durable.ts";
 import { ifPossible } from "./failure.ts";
 import {
@@ -9,7 +11,6 @@ import {
   type DamagedFile,
   decodeFile,
   isTaskName,
-  LOCATIONS,
   type Place,
   readRaw,
   readTaskFile,

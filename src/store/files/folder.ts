@@ -1,14 +1,13 @@
 // The queue directory: where task files lie, what they are called, and how one is read.
+
 import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, type Stats } from "node:fs";
 import { TASK_FILE_BYTES_MAX } from "../../core/limits.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import type { Location, Task } from "../../core/task.ts";
+import { LOCATIONS } from "../../core/task.ts";
 import { iso } from "../../core/time.ts";
 import { ifPresent } from "../../platform/durable.ts";
 import { decode, TOO_LARGE } from "../codec/record.ts";
-
-/** In order of precedence. */
-export const LOCATIONS: readonly Location[] = ["queue", "archive", "dead-letters"];
 
 /** Other programs share the queue, so the umask alone decides who may use what is made in it. */
 export const SHARED_DIRECTORY = 0o777;

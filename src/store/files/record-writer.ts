@@ -1,8 +1,10 @@
 // Writing task files, with the pointers, marks and journal that go with them. Callers hold the task's lock.
+
 import { chmodSync, chownSync, existsSync, renameSync, unlinkSync } from "node:fs";
 import { digest, marksOf } from "../../core/marks.ts";
 import { must, Refusal } from "../../core/refusal.ts";
 import type { Task } from "../../core/task.ts";
+import { LOCATIONS } from "../../core/task.ts";
 import { parseTime } from "../../core/time.ts";
 import { makeDirectory, syncDirectory, writeDurably } from "../../platform/durable.ts";
 import { decode, encode, rewrite } from "../codec/record.ts";
@@ -11,7 +13,6 @@ import type { Finder } from "./finder.ts";
 import {
   directoryOf,
   isTaskName,
-  LOCATIONS,
   type Place,
   pathOf,
   readTaskFile,

@@ -1,14 +1,16 @@
 // Keeps the rows of a listing in step with the files: by the changes that are told, and by sweeps,
 // which compare every file's stamp, for those that are not.
+
 import { type Stats, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/refusal.ts";
 import { rowOf } from "../../core/rows.ts";
 import type { Task } from "../../core/task.ts";
+import { LOCATIONS } from "../../core/task.ts";
 import type { Listing, ListQuery } from "../store.ts";
 import { Changes } from "./changes.ts";
 import { ifPossible } from "./failure.ts";
-import { allPlaces, LOCATIONS, type Place, pathOf, readTaskFile } from "./folder.ts";
+import { allPlaces, type Place, pathOf, readTaskFile } from "./folder.ts";
 import { pacer } from "./pace.ts";
 import { type Entry, RowTable } from "./row-table.ts";
 import { loadSnapshot, type SavedRow, saveSnapshot } from "./snapshot.ts";

@@ -1,0 +1,15 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+
+/** With links resolved, so that two spellings of a directory are one. It may not exist. */
+export function realDirectory(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+export const isDirectory = (path: string): boolean => existsSync(`${path}/`);
+
+export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
