@@ -34,6 +34,11 @@ test.for([
   expect(await json(newYard(), "run", "Go", "-b", "echo", ...flags)).toMatchObject({ exitCode, ...reply });
 });
 
+test("run says when nobody answers to the target", async () => {
+  const { stderr } = await newYard().cli(["run", "Go", "--target-agent", "bbo", "--detach"]);
+  expect(stderr).toContain("Nobody of the name bbo is known");
+});
+
 test("the flags reach the task as the tool's arguments, and a repeat starts nothing", async () => {
   const yard = newYard();
   mkdirSync(join(yard.work, "sub"));

@@ -21,6 +21,7 @@ export async function run(command: Command, given: string): Promise<void> {
     const signal = interruption();
     const reply = await submit(session.context, session.caller, { id: idFor(prompt), prompt, ...flags });
     if (reply.duplicate && !wantsJson(command)) say("That task was submitted before; nothing starts twice.");
+    if (reply.notice && !wantsJson(command)) say(reply.notice);
     if (!isDetached)
       await attend(command, session, reply, { from: reply.duplicate ? reply.task.run : 1, seconds, signal });
     else if (wantsJson(command)) printJson(reply);

@@ -73,7 +73,8 @@ export class RowTable {
     const counts = new Map<string, number>();
     const page = new Page(limit);
     let total = 0;
-    for (const files of this.#tasks.values()) {
+    // Newest first, as pages are, so that the page turns most rows away with one comparison.
+    for (const files of [...this.#tasks.values()].reverse()) {
       const entry = files[0];
       if (!entry || !matches(entry.row, query, isNeeded)) continue;
       const { row } = entry;

@@ -1,6 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { ArtifactFact } from "../../../core/evidence.ts";
-import type { StoredEvent } from "../../../core/protocol.ts";
+import type { Extras } from "../../../controller/actions/action.ts";
 import type { TaskView } from "../../../core/view.ts";
 import { commentsOn, placeOf } from "../diff/comments.ts";
 import { type Loaded, post, taskPath, useData } from "../lib/api.ts";
@@ -63,14 +62,7 @@ export function SendBackFields({ task }: { task: TaskView }) {
   );
 }
 
-interface Findings {
-  facts: {
-    live_processes: number;
-    last_event: StoredEvent | null;
-    result: { status: string; text: string } | null;
-    artifacts: ArtifactFact[];
-  };
-}
+type Findings = Required<Pick<Extras, "facts">>;
 
 export function ReconcileFields({ task }: { task: TaskView }) {
   const [loaded, setLoaded] = useState<Loaded<Findings>>({});
@@ -87,7 +79,7 @@ export function ReconcileFields({ task }: { task: TaskView }) {
           <div class="boxed">
             <Facts
               rows={[
-                ["Live processes", String(live_processes)],
+                ["Live processes", String(live_processes ?? "Not known: its runner is out of contact")],
                 ["Last event", last_event ? (last_event.text ?? last_event.type) : "None"],
                 ["Reported result", result ? `${result.status}: ${result.text}` : "None"],
                 [
