@@ -47,5 +47,6 @@ async function* byRuns(runs, size, rounds) {
 export async function* measure(pick) {
   const rounds = pick(41, 3);
   yield* bySize(pick([1000, 100_000], [30, 300]), rounds);
-  yield* byRuns(pick(100, 4), pick(1000, 30), rounds);
+  // Rounds enough to span the seconds between the looks that supervisors take by themselves.
+  yield* byRuns(pick(100, 4), pick(1000, 30), pick(301, 3));
 }

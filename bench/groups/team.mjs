@@ -30,6 +30,7 @@ async function* idling(yard, rounds, idleMs) {
   await lead.close();
   yield { name: "From submit until an idle teammate has begun", ours: pickUp, target: atMost(250) };
 
+  // A long window, since most of the cost is a sweep of the files now and then.
   await sleep(idleMs / 4);
   const before = cpuMs(loop.pid);
   await sleep(idleMs);
@@ -67,6 +68,6 @@ export async function* measure(pick) {
   const template = templateOf(yard, await lead.submit({ target_agent: "crew" }));
   await lead.close();
   plant(yard, Array(sizes.size).fill({ template }));
-  yield* idling(yard, pick(9, 2), pick(20_000, 2000));
+  yield* idling(yard, pick(9, 2), pick(60_000, 2000));
   yield await claiming(yard, template.text, sizes);
 }
