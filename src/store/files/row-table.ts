@@ -44,12 +44,9 @@ export class RowTable {
   put(entry: Entry): void {
     this.remove(entry);
     this.#files[entry.location].set(entry.name, entry);
-    if (!entry.row) this.damaged.add(entry);
-    else
-      this.#tasks.set(
-        entry.row.uuid,
-        [...(this.#tasks.get(entry.row.uuid) ?? []), entry as Listed].sort(byRank),
-      );
+    if (!entry.row) return void this.damaged.add(entry);
+    const others = this.#tasks.get(entry.row.uuid);
+    this.#tasks.set(entry.row.uuid, others ? [...others, entry as Listed].sort(byRank) : [entry as Listed]);
   }
 
   remove(place: Place): void {
