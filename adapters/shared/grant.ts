@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Failure, type RunRequest, report } from "./protocol.ts";
 
 const LEVELS = ["read-only", "edit", "full"] as const;
-const levelSchema = z.enum(LEVELS);
+const levelSchema = z.string().toLowerCase().pipe(z.enum(LEVELS));
 
 /** What some CLI would expand in a rule: wildcards, escapes, line breaks, references. Such a check gets no rule. */
 const UNSAFE_IN_RULE = /[*?\\\p{Cc}]|\{(?:env|file):/u;

@@ -27,7 +27,8 @@ function keepAsTyped(document: Document): void {
 export function readYamlFile(path: string): unknown {
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
-    const document = parseDocument(text, { merge: true, logLevel: "error" });
+    // The library takes a lone CR for text, so a first comment would swallow the whole file.
+    const document = parseDocument(text.replace(/\r\n?/g, "\n"), { merge: true, logLevel: "error" });
     if (document.errors[0]) throw document.errors[0];
     keepAsTyped(document);
     return document.toJS();

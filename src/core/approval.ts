@@ -7,7 +7,7 @@ import type { Task } from "./task.ts";
 
 /** What a task's target lets through without the operator. */
 export const policyFields = {
-  max_auto_risk: z.enum(RISKS).optional(),
+  max_auto_risk: z.string().toLowerCase().pipe(z.enum(RISKS)).optional(),
   interaction_permissions: z
     .strictObject({
       auto_approved: z.array(z.string()).optional(),

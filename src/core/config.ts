@@ -3,13 +3,13 @@ import { policyFields } from "./approval.ts";
 import { name, word } from "./input.ts";
 import { manifestFields, queueConfigFields } from "./queue/config.ts";
 import { Refusal } from "./refusal.ts";
-import { nearest, section } from "./validate.ts";
+import { nearest, numeric, section } from "./validate.ts";
 
 /** These need no config: each is a backend under its own name. */
 const READY_ADAPTERS = ["echo", "claude", "codex", "gemini", "opencode"];
 const ADAPTERS = [...READY_ADAPTERS, "command", "acp"];
 
-const count = z.number().int().positive();
+const count = numeric(z.number().int().positive());
 
 const backendSchema = z.strictObject({
   adapter: z
@@ -58,7 +58,7 @@ export const configSchema = section(
         max_parallel: count.default(16),
         max_parallel_checks: count.default(1),
         max_unreviewed: count.default(50),
-        stop_grace_s: z.number().nonnegative().max(3600).default(5),
+        stop_grace_s: numeric(z.number().nonnegative().max(3600)).default(5),
       }),
     ),
   }),

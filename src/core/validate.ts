@@ -55,3 +55,10 @@ export function validate<T>(schema: z.ZodType<T>, data: unknown, subject: string
 
 /** A heading with nothing under it reads as null. */
 export const section = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value ?? {}, schema);
+
+/** People quote numbers. */
+export const numeric = <T extends z.ZodType>(schema: T) =>
+  z.preprocess(
+    (value) => (typeof value === "string" && /^\d*\.?\d+$/.test(value) ? Number(value) : value),
+    schema,
+  );

@@ -26,6 +26,7 @@ describe.each(CLIS)("%s", (cli) => {
 
   test.each([
     [{ permission: "read-only" }, {}, readOnly],
+    [{ permission: "Read-Only" }, {}, readOnly],
     [{}, { permission: "full", program: "sh", commands: ["rm"] }, edit],
     [{ permission: "full" }, {}, full],
     [{ permission: "full" }, { permission: "read-only" }, readOnly],

@@ -1,9 +1,10 @@
 // The file of `taskyard team up`.
+
 import * as z from "zod";
 import { agentNameProblem } from "../caller.ts";
 import { word } from "../input.ts";
 import { Refusal } from "../refusal.ts";
-import { section, validate } from "../validate.ts";
+import { numeric, section, validate } from "../validate.ts";
 import { type WorkSettings, workFields } from "./requests.ts";
 
 const TEAMMATES_MAX = 100;
@@ -14,19 +15,14 @@ const optionFields = {
   team: workFields.team,
   backend: workFields.backend.optional(),
   cwd: word.optional(),
-  poll: workFields.poll.unwrap().optional(),
-  idle_timeout: workFields.idle_timeout.unwrap().optional(),
+  poll: numeric(workFields.poll.unwrap()).optional(),
+  idle_timeout: numeric(workFields.idle_timeout.unwrap()).optional(),
 };
 
-/** People quote numbers, and leave a key with nothing after it. */
+/** People leave a key with nothing after it. */
 function asMeant(data: unknown): unknown {
   if (typeof data !== "object" || Array.isArray(data)) return data;
-  const isQuotedNumber = (key: string, value: unknown) =>
-    ["poll", "idle_timeout"].includes(key) && typeof value === "string" && /^\d*\.?\d+$/.test(value);
-  const given = Object.entries(data ?? {}).filter(([, value]) => value !== null);
-  return Object.fromEntries(
-    given.map(([key, value]) => [key, isQuotedNumber(key, value) ? Number(value) : value]),
-  );
+  return Object.fromEntries(Object.entries(data ?? {}).filter(([, value]) => value !== null));
 }
 
 const optionsWith = <Shape extends z.ZodRawShape>(shape: Shape) =>
