@@ -1,4 +1,5 @@
 // Every command, from every door and kind of caller, and everything that can happen in between.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -8,6 +9,7 @@ import { cancelTask, parkTask, setTaskStatus, unparkTask } from "../../../src/co
 import { ACTIONS } from "../../../src/core/actions.ts";
 import { OPERATOR } from "../../../src/core/caller.ts";
 import { uuidOf } from "../../../src/core/ids.ts";
+import { Refusal } from "../../../src/core/refusal.ts";
 import { STATUSES } from "../../../src/core/task.ts";
 import { loadToolSets } from "../../../src/mcp/tool-sets.ts";
 import { endJob } from "./supervisors.ts";
@@ -18,8 +20,12 @@ const [ALICE, BOB] = ["alice", "bob"].map((name) => ({ name, kind: "agent" }));
 const DEEDS = { park: parkTask, unpark: unparkTask, cancel: cancelTask };
 const tools = new Map((await loadToolSets()).flatMap((set) => set.tools).map((tool) => [tool.name, tool]));
 
-const call = ({ context }, caller, name, given) =>
-  tools.get(name).call({ context, caller, given, waiting: {}, lasting: false });
+async function call({ context }, caller, name, given) {
+  const answer = await tools.get(name).call({ context, caller, given, waiting: {}, lasting: false });
+  // The queue's tools give a refusal as a result.
+  const { ok, code, error } = answer.result?.structured ?? {};
+  if (ok === false) throw new Refusal(code, error);
+}
 const runOf = async ({ store }, id) => (await store.get(uuidOf(id)))?.taskyard.runs.length ?? 0;
 const liveJob = ({ jobs }, pick) => jobs.filter(({ isLive }) => isLive).at(pick);
 

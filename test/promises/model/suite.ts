@@ -34,6 +34,16 @@ function nothingStartsTwice({ taskyard, history }, jobs) {
   expect(runs.length).toBeLessThanOrEqual(1 + requests.length + input.retries + reopened);
 }
 
+/** A repeat is answered and adds nothing. Any other request about an older run is refused. */
+function requestsCountOnce(before, task, { args, isOk, code }) {
+  const { requests } = before?.taskyard ?? {};
+  const isRepeat = args.action === "continue" && requests?.some(({ id }) => id === args.request);
+  if (!isRepeat) return expect(Boolean(isOk && args.lag), "a stale request was taken").toBe(false);
+  expect(task.taskyard.requests).toEqual(requests);
+  // A run below 0 is invalid, and a killed process gives no answer.
+  expect(["", "forbidden", "invalid_input", "store_unavailable"]).toContain(code);
+}
+
 function onlyAcceptedWorkUnblocks(before, task, jobs, { args, name }, tasks) {
   for (const { dependencies } of jobs)
     expect(dependencies.filter((state) => state !== "accepted")).toEqual([]);
@@ -64,15 +74,15 @@ function stoppedMeansStopped(task, jobs) {
 
 async function perform(world, { step: [name, args], diesAt, isRunnerAwake }) {
   Object.assign(world, { writesLeft: diesAt, isDead: false });
-  let isOk = true;
+  let code = "";
   try {
     await STEPS[name][2](world, args);
     if (isRunnerAwake) await world.tend();
   } catch (error) {
-    isOk = false;
     if (!(error instanceof Refusal)) throw error;
+    code = error.code;
   }
-  return { name, args, isOk };
+  return { name, args, code, isOk: !code };
 }
 
 async function live(steps, address, seen) {
@@ -91,6 +101,7 @@ async function live(steps, address, seen) {
         if (!task) continue;
         const jobs = world.jobs.filter(({ uuid }) => uuid === task.id);
         nothingStartsTwice(task, jobs);
+        if (done.args.id === id) requestsCountOnce(before.get(id), task, own);
         onlyAcceptedWorkUnblocks(before.get(id), task, jobs, own, tasks);
         nothingIsGuessed(before.get(id), task, jobs);
         stoppedMeansStopped(task, jobs);
