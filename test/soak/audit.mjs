@@ -21,6 +21,14 @@ function isTrue(run, { starts, ending }, story) {
   return run.outcome === "failed" && ending === "failed";
 }
 
+function isEvidenceTrue({ n, evidence }, { ending }, story) {
+  if (evidence.passed) return ending === "done";
+  // A cancel that comes after the result leaves the run completed, and stops its checks.
+  const wasCutShort =
+    story.cancelledRuns.has(n) && evidence.problems.every((text) => text.endsWith("could not run."));
+  return ending !== "done" || wasCutShort;
+}
+
 function* runFaults(record, run, truth, story) {
   const isSupervised = run.kind === "adapter";
   if (truth.starts.length > 1) yield `started ${truth.starts.length} times`;
@@ -32,7 +40,7 @@ function* runFaults(record, run, truth, story) {
   if (run.closed_by && !story.killedRuns.has(run.n))
     yield "was unknown, though its supervisor was not killed";
   if (!run.closed_by && truth.starts[0]?.at > Date.parse(run.ended_at)) yield "began after it had ended";
-  if (!run.closed_by && run.outcome === "completed" && run.evidence.passed !== (truth.ending === "done"))
+  if (!run.closed_by && run.outcome === "completed" && !isEvidenceTrue(run, truth, story))
     yield `has evidence that says ${run.evidence.passed}, but the worker ${truth.ending}`;
   if (record.taskyard.runs[run.n]?.cause === "retry" && (run.closed_by || run.outcome === "cancelled"))
     yield "was retried after it was unknown or cancelled";
