@@ -1,3 +1,4 @@
+import { fstatSync, openSync } from "node:fs";
 import { createRequire } from "node:module";
 import { Refusal } from "../core/refusal.ts";
 
@@ -14,11 +15,22 @@ export function platformProblem(platform = process.platform): string | undefined
     : `Taskyard runs on Linux and macOS, not on ${platform}.`;
 }
 
+/** At exit koffi syncs stdout and stderr, and hangs if that fails, as it can for a file on a full disk. */
+function letGoOfOutputFiles(dup2: (from: number, to: number) => void): void {
+  const files = [1, 2].filter((fd) => fstatSync(fd).isFile());
+  // Node prints a crash after the exit event.
+  if (files.includes(2)) process.on("uncaughtExceptionMonitor", (error) => console.error(error));
+  process.once("exit", () => {
+    for (const fd of files) dup2(openSync("/dev/null", "w"), fd);
+  });
+}
+
 function load() {
   const library = LIBRARIES[process.platform];
   if (!library) throw new Refusal("store_unavailable", platformProblem() ?? "");
   const koffi: typeof import("koffi") = createRequire(import.meta.url)("koffi");
   const c = koffi.load(library);
+  letGoOfOutputFiles(c.func("int dup2(int, int)"));
   return {
     errno: (): number => koffi.errno(),
     flock: c.func("int flock(int, int)") as (fd: number, operation: number) => number,

@@ -1,13 +1,13 @@
 // Kills a real process at one of its writes, renames or spawns, or fails that call, then looks from a new one.
 // KILL_POINTS is how many points of each scene are tried, or `all`. KILL_SEED picks others.
-import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { closeSync, existsSync, openSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { readProc, usersOf } from "../soak/processes.mjs";
 import { scratchFolder } from "../support/git.ts";
-import { newYard } from "../support/yard.ts";
+import { CLI, kill, newYard } from "../support/yard.ts";
 import { askOnce, LAUNCHERS } from "./kill-points/doors.ts";
 import { recordsIn, SCENES } from "./kill-points/scenes.ts";
 import { callsIn, hasStrace, pointsIn, straceArgs } from "./kill-points/strace.ts";
@@ -48,9 +48,19 @@ function remember({ root }) {
 
 async function attempt(yard, scene, victim, point) {
   const trace = join(yard.root, "trace");
-  const reply = await askOnce(yard, scene.request, LAUNCHERS[victim](yard, straceArgs(trace, point)));
-  await untilQuiet(yard);
-  return { reply, calls: callsIn(readFileSync(trace, "utf8"), yard.root) };
+  const calls = () => (existsSync(trace) ? callsIn(readFileSync(trace, "utf8"), yard.root) : []);
+  // A miss can fail a write of Node's to itself, as no disk does, and Node then hangs.
+  const misfire = setInterval(() => {
+    if (calls().some(({ isHit, isStep }) => isHit && !isStep))
+      for (const pid of usersOf(yard.home)) kill(pid);
+  }, 1000);
+  try {
+    const reply = await askOnce(yard, scene.request, LAUNCHERS[victim](yard, straceArgs(trace, point)));
+    await untilQuiet(yard);
+    return { reply, calls: calls() };
+  } finally {
+    clearInterval(misfire);
+  }
 }
 
 async function judge(stage, scene, { fault }, reply) {
@@ -112,3 +122,18 @@ test.for(cases)(
     expect(tried).not.toEqual([]);
   },
 );
+
+test("a process ends even where its output cannot be synced", async ({ skip }) => {
+  skip(!hasStrace, "strace is missing, or may not trace here");
+  const yard = newYard();
+  const output = join(yard.root, "output");
+  const fault = ["-o", "/dev/null", "-P", output, "-e", "inject=fsync:error=EIO"];
+  const command = [process.execPath, CLI, "run", "Go", "--backend", "echo", "--no-start"];
+  const fd = openSync(output, "w");
+  const options = { cwd: yard.work, env: yard.env, stdio: ["ignore", fd, fd], detached: true };
+  const child = spawn("strace", [...fault, ...command], options);
+  closeSync(fd);
+  onTestFinished(() => child.exitCode ?? process.kill(-child.pid, "SIGKILL"));
+  await expect.poll(() => child.exitCode).toBe(0);
+  expect(readFileSync(output, "utf8")).toContain("approved");
+});
