@@ -1,8 +1,7 @@
 // What makes a submission valid, the same as an earlier one, and a record.
 
 import { isDeepStrictEqual } from "node:util";
-import type { Account } from "./account.ts";
-import { FORMAT } from "./account.ts";
+import { type Account, FORMAT } from "./account.ts";
 import type { Caller } from "./caller.ts";
 import { UUID, uuidOf } from "./ids.ts";
 import { type Input, inputFields } from "./input.ts";

@@ -6,6 +6,7 @@ import { open } from "node:fs/promises";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import type { ArtifactFact, Evidence, Manifest } from "../core/evidence.ts";
 import { holds } from "../core/paths.ts";
+import { realDirectory } from "../platform/paths.ts";
 
 const CHUNK_BYTES = 1 << 20;
 const GONE = ["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
@@ -99,8 +100,6 @@ function locate(cwd: string, path: string, ignore: string[]): Located {
   }
 }
 
-const realCwd = (cwd: string): string => (existsSync(cwd) ? realpathSync(cwd) : cwd);
-
 /** The facts of the artifacts, and the manifest of their files and of `others`. Reads each file once. */
 export async function fingerprint(
   directory: string,
@@ -108,7 +107,7 @@ export async function fingerprint(
   others: string[],
   ignore: string[] = [],
 ): Promise<{ artifacts: ArtifactFact[]; manifest: Manifest }> {
-  const cwd = realCwd(directory);
+  const cwd = realDirectory(directory);
   const prints = new Map<string, Print>();
   const printOnce = async (path: string): Promise<Print> => {
     const known = prints.get(path) ?? (await print(resolve(cwd, path)));

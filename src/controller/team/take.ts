@@ -13,8 +13,7 @@ import {
   promisedToOther,
   reviewerBuried,
 } from "../../core/team/board.ts";
-import type { Change, Store } from "../../store/store.ts";
-import { ADMISSION_LOCK } from "../../store/store.ts";
+import { ADMISSION_LOCK, type Change, type Store } from "../../store/store.ts";
 import type { Context } from "../context.ts";
 import { dependenciesOf, isReviewerBuried, rivalOf } from "../facts.ts";
 import { isPresent, memberNamed } from "./roster.ts";

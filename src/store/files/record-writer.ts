@@ -3,8 +3,7 @@
 import { chmodSync, chownSync, existsSync, renameSync, unlinkSync } from "node:fs";
 import { digest, marksOf } from "../../core/marks.ts";
 import { must, Refusal } from "../../core/refusal.ts";
-import type { Task } from "../../core/task.ts";
-import { LOCATIONS } from "../../core/task.ts";
+import { LOCATIONS, type Task } from "../../core/task.ts";
 import { parseTime } from "../../core/time.ts";
 import { makeDirectory, syncDirectory, writeDurably } from "../../platform/durable.ts";
 import { decode, encode, rewrite } from "../codec/record.ts";

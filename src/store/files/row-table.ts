@@ -44,7 +44,10 @@ export class RowTable {
   put(entry: Entry): void {
     this.remove(entry);
     this.#files[entry.location].set(entry.name, entry);
-    if (!entry.row) return void this.damaged.add(entry);
+    if (!entry.row) {
+      this.damaged.add(entry);
+      return;
+    }
     const others = this.#tasks.get(entry.row.uuid);
     this.#tasks.set(entry.row.uuid, others ? [...others, entry as Listed].sort(byRank) : [entry as Listed]);
   }
