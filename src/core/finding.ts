@@ -6,12 +6,12 @@ export interface Finding {
   remedy?: string;
 }
 
-export type Verdict = Omit<Finding, "name">;
+export type Diagnosis = Omit<Finding, "name">;
 
-export const ok = (detail?: string): Verdict => ({ status: "ok", ...(detail && { detail }) });
-export const failed = (detail: string, remedy: string): Verdict => ({ status: "failed", detail, remedy });
-export const warning = (detail: string, remedy: string): Verdict => ({ status: "warning", detail, remedy });
-export const skipped = (detail: string): Verdict => ({ status: "skipped", detail });
+export const ok = (detail?: string): Diagnosis => ({ status: "ok", ...(detail && { detail }) });
+export const failed = (detail: string, remedy: string): Diagnosis => ({ status: "failed", detail, remedy });
+export const warning = (detail: string, remedy: string): Diagnosis => ({ status: "warning", detail, remedy });
+export const skipped = (detail: string): Diagnosis => ({ status: "skipped", detail });
 
-export const findingsOf = (verdicts: Record<string, Verdict>): Finding[] =>
-  Object.entries(verdicts).map(([name, verdict]) => ({ name, ...verdict }));
+export const findingsOf = (diagnoses: Record<string, Diagnosis>): Finding[] =>
+  Object.entries(diagnoses).map(([name, diagnosis]) => ({ name, ...diagnosis }));

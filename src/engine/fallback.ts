@@ -1,10 +1,16 @@
-// Moves pending runs to another backend where their own is paused, shut out or missing.
+// Moves pending runs to another backend where their own is paused, unusable or missing.
 import { backendNamed } from "../core/config/config.ts";
 import { fits, type Machine, offers } from "../core/gate/machines.ts";
 import { parseMovable, tags } from "../core/index/marks.ts";
 import { Refusal } from "../core/refusal.ts";
 import { approvalLapses } from "../core/run/continue.ts";
-import { isStranded, leftWhereItIs, movedTo, otherBackends, whyItLeaves } from "../core/run/fallback.ts";
+import {
+  leftWhereItIs,
+  movedTo,
+  mustChangeBackend,
+  otherBackends,
+  whyItLeaves,
+} from "../core/run/fallback.ts";
 import { outputOf } from "../core/run/runs.ts";
 import { backendOf, latestRun } from "../core/task/state.ts";
 import type { Task } from "../core/task/task.ts";
@@ -40,7 +46,7 @@ async function successorOf(context: Context, task: Task, pass: Pass): Promise<st
   const others = otherBackends(task);
   const paused = others.filter((name) => pass.pauses.has(name));
   const free = others.filter((name) => !paused.includes(name));
-  for (const name of isStranded(task) ? [...free, ...paused] : free)
+  for (const name of mustChangeBackend(task) ? [...free, ...paused] : free)
     if (await canTakeOver(context, task, name, pass)) return name;
   return undefined;
 }
@@ -69,8 +75,8 @@ export async function moveStuckRuns(context: Context): Promise<void> {
       ? !runners.some((machine) => offers(machine, name))
       : backendNamed(context.config(), name) instanceof Refusal;
   function isStuck(key: string): boolean {
-    const { backend, isUndecided } = parseMovable(key);
-    return isUndecided || pass.pauses.has(backend) || isMissing(backend);
+    const { backend, awaitsChoice } = parseMovable(key);
+    return awaitsChoice || pass.pauses.has(backend) || isMissing(backend);
   }
   for await (const task of store.marked(tags.movable, isStuck))
     await moveRun(context, task, pass).catch((err) =>

@@ -4,7 +4,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { collect } from "../core/collect.ts";
-import { loseContact, regainContact, undecidedRun } from "../core/gate/machines.ts";
+import { loseContact, regainContact, runAwaitingOutcome } from "../core/gate/machines.ts";
 import { parseRunning, tags, timeKey } from "../core/index/marks.ts";
 import { NOTHING_LANDED } from "../core/landing/ending.ts";
 import { endMerge, loseMerge } from "../core/landing/merges.ts";
@@ -53,7 +53,7 @@ async function endingWithoutSupervisor(folder: string, mark: string): Promise<En
 }
 
 async function checkRun(context: Context, task: Task): Promise<Due> {
-  const run = undecidedRun(task);
+  const run = runAwaitingOutcome(task);
   if (!run?.supervision) return undefined;
   if (run.supervision.home !== context.homeId) {
     return !run.outcome && (await context.machines.isLost(run.supervision.home))

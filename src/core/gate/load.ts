@@ -23,7 +23,7 @@ export function hasFreeSlot(backend: string, { running }: Load, config: Config):
 }
 
 /** `max_unreviewed` holds back new work that nobody asked for by hand. */
-export function yieldsToReview(task: Task): boolean {
+export function obeysMaxUnreviewed(task: Task): boolean {
   const { runs, pending } = task.taskyard;
   return getsVerdict(task) && runs.length === 0 && (kindOf(task) !== "backend" || pending?.by === SYSTEM);
 }

@@ -103,7 +103,7 @@ export function loseContact(task: Task, now: number): Task {
 }
 
 /** The latest run, if its own machine may still have something to say about it. */
-export function undecidedRun(task: Task): Run | undefined {
+export function runAwaitingOutcome(task: Task): Run | undefined {
   const run = latestRun(task);
   return run?.outcome === "unknown" && run.reason === CONTACT_LOST ? run : openRun(task);
 }

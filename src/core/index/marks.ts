@@ -8,7 +8,7 @@ import type { Run } from "../task/account.ts";
 import { PRIORITIES } from "../task/input.ts";
 import { kindOf } from "../task/kinds.ts";
 import {
-  awaitsReview,
+  awaitsVerdict,
   backendOf,
   dependencyIds,
   hasFallback,
@@ -74,7 +74,7 @@ export const backendInKey = (key: string): string => key.slice(key.indexOf("-") 
 const UNDECIDED = "undecided";
 export const parseMovable = (key: string) => ({
   backend: backendInKey(key),
-  isUndecided: key.startsWith(UNDECIDED),
+  awaitsChoice: key.startsWith(UNDECIDED),
 });
 
 export interface Running {
@@ -119,7 +119,7 @@ export function marksOf(task: Task): Mark[] {
   if (mayLandLater(task)) add(tags.heldLanding);
   if (task.taskyard.lost_merge) add(tags.lostMerge);
   // Attempts count once, by the task that they are of.
-  if (awaitsReview(task) && !task.taskyard.member?.attempt_of) add(tags.unreviewed);
+  if (awaitsVerdict(task) && !task.taskyard.member?.attempt_of) add(tags.unreviewed);
   // Work that went back to a teammate falls to the first addressee once that teammate has left.
   const addressees = new Set([task.target_agent, input?.target_agent ?? task.target_agent]);
   if (isOnBoard(task)) for (const target of addressees) add(tags.board(target), turnOf(task));

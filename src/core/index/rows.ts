@@ -5,7 +5,7 @@ import { holds } from "../paths.ts";
 import type { Review, Run } from "../task/account.ts";
 import { getsVerdict } from "../task/kinds.ts";
 import { repositoryOf } from "../task/repository.ts";
-import { awaitsReview, backendOf, dependencyIds, idOf, needsSomebody, stateOf } from "../task/state.ts";
+import { awaitsVerdict, backendOf, dependencyIds, idOf, needsSomebody, stateOf } from "../task/state.ts";
 import type { State } from "../task/states.ts";
 import { isOpen, isTerminal, type Location, type Task } from "../task/task.ts";
 import { DAY_MS, parseTime } from "../time.ts";
@@ -67,7 +67,7 @@ function expiryOf(task: Task, state: State): number | undefined {
   const created = parseTime(task.created);
   const isSettled = isTerminal(task.status) && state !== "in-progress" && state !== "unknown";
   if (created === undefined || !isSettled || task.queue_location !== "queue") return undefined;
-  return awaitsReview(task) || failedMerge(task) || task.taskyard.busy
+  return awaitsVerdict(task) || failedMerge(task) || task.taskyard.busy
     ? undefined
     : created + task.ttl_days * DAY_MS;
 }

@@ -13,7 +13,7 @@ export const sessionIdOf = (task: Task): string | undefined =>
   openRun(task)?.session_id ?? task.taskyard.session?.id;
 
 /** A run that is live or asked for would have to be cancelled first. */
-export const isUnderWay = (task: Task): boolean => Boolean(openRun(task) ?? task.taskyard.pending);
+export const hasLiveOrPendingRun = (task: Task): boolean => Boolean(openRun(task) ?? task.taskyard.pending);
 
 /** What stands in the way even if the task were stopped. */
 export function attachProblem(task: Task): Refusal | undefined {
@@ -27,5 +27,5 @@ export function attachProblem(task: Task): Refusal | undefined {
       : "it has no session, since it has not run. Start it first.";
     return cannotAttach(task, why);
   }
-  return isUnderWay(task) ? undefined : wrongState("continue", task, "attach to");
+  return hasLiveOrPendingRun(task) ? undefined : wrongState("continue", task, "attach to");
 }

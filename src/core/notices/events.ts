@@ -3,7 +3,7 @@
 import { failedMerge, landsByItself } from "../landing/state.ts";
 import { isGroup } from "../task/kinds.ts";
 import {
-  awaitsReview,
+  awaitsVerdict,
   latestRun,
   needsSomebody,
   openQuestion,
@@ -81,7 +81,7 @@ const RULES = {
   review: {
     tag: "review needed",
     room: "approvals",
-    occasion: (task) => awaitsReview(task) && waitsAs("completed")(task),
+    occasion: (task) => awaitsVerdict(task) && waitsAs("completed")(task),
     facts(task) {
       const evidence = latestRun(task)?.evidence;
       return { Run: runNumber(task), Evidence: evidence && evidenceWord(evidence) };

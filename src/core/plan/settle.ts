@@ -87,13 +87,13 @@ function withoutWinner(task: Task, all: Placed[], now: number): Task {
     const note = "Each attempt is discarded";
     return discard(moved(task, "cancelled", note, now), { actor: SYSTEM, note }, now);
   }
-  const isUnderWay = all.some(({ standing }) => standing === "working" || standing === "waiting");
+  const isAnyActive = all.some(({ standing }) => standing === "working" || standing === "waiting");
   const [found = "in-progress"] =
     ATTEMPT_STATES.find(([, some]) => some.some((one) => states.includes(one))) ?? [];
   const note = "As its attempts stand";
   // Only a change of status ends a verdict.
   const unjudged = verdictOf(task) ? moved(task, "in-progress", note, now) : task;
-  return moved(unjudged, isUnderWay ? "in-progress" : found, note, now);
+  return moved(unjudged, isAnyActive ? "in-progress" : found, note, now);
 }
 
 function settledAttempts(given: Task, all: Placed[], now: number): Task {

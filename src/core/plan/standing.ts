@@ -38,7 +38,7 @@ export interface Hindrance {
 }
 
 /** A task with attempts stands as the first of them does in this order. */
-const TELLING: Standing[] = [
+const PRECEDENCE: Standing[] = [
   "done",
   "working",
   "waiting",
@@ -95,8 +95,9 @@ export function placeAll(tasks: Task[], hindrances: Map<string, Hindrance>): Pla
 
   function placed(task: Task): Placed {
     const tries = hasAttempts(task) ? attempts.get(task.id)?.map(place) : undefined;
-    const [telling] = tries?.sort((a, b) => TELLING.indexOf(a.standing) - TELLING.indexOf(b.standing)) ?? [];
-    if (telling) return { ...telling, task };
+    const [first] =
+      tries?.sort((a, b) => PRECEDENCE.indexOf(a.standing) - PRECEDENCE.indexOf(b.standing)) ?? [];
+    if (first) return { ...first, task };
     const hindrance = hindrances.get(task.id);
     if (hindrance?.unmet.size) return behindDependencies(task, hindrance.unmet);
     return { task, standing: hindrance?.isHeld ? "held" : ownStanding(task), behind: [] };

@@ -8,18 +8,18 @@ import { askedIn } from "./default-prompt.ts";
 import { revised } from "./runs.ts";
 
 /** No wait mends these: a person must log in, pay or install. */
-const isShutOut = ({ reason, out_of_credit }: Run) =>
+const foundBackendUnusable = ({ reason, out_of_credit }: Run) =>
   reason === "auth" || reason === "unavailable" || out_of_credit === true;
 
 /** Whether the fault lies with the backend, so that another may do better. */
 export const isBackendAtFault = (run: Run): boolean =>
-  run.outcome === "failed" && (run.reason === "usage_limit" || isShutOut(run));
+  run.outcome === "failed" && (run.reason === "usage_limit" || foundBackendUnusable(run));
 
-/** Those that were shut out since somebody last continued the task. */
+/** Those that were found unusable since somebody last continued the task. */
 function skippedBackends({ taskyard: { runs, pending } }: Task): string[] {
   const continued = runs.findLastIndex(({ cause }) => cause === "continue");
   const since = pending?.cause === "continue" ? [] : runs.slice(Math.max(continued, 0));
-  return since.filter(isShutOut).flatMap(({ backend }) => backend ?? []);
+  return since.filter(foundBackendUnusable).flatMap(({ backend }) => backend ?? []);
 }
 
 /** In order: the task's `fallback`, then the backend that a person last chose. */
@@ -47,12 +47,13 @@ export function movedTo(task: Task, backend: string, why: string, now: number): 
 export function leftWhereItIs(task: Task, output: string, now: number): Task {
   const { pending } = task.taskyard;
   if (!pending?.undecided) return task;
-  if (!isStranded(task)) return withAccount(task, { pending: { ...pending, undecided: undefined } });
+  if (!mustChangeBackend(task)) return withAccount(task, { pending: { ...pending, undecided: undefined } });
   const ended = withAccount({ ...task, result: { ...task.result, output } }, { pending: undefined });
   return moveTo(ended, "failed", { actor: SYSTEM, note: "No other backend can take over" }, now);
 }
 
-export const isStranded = (task: Task): boolean => skippedBackends(task).includes(backendOf(task) ?? "");
+export const mustChangeBackend = (task: Task): boolean =>
+  skippedBackends(task).includes(backendOf(task) ?? "");
 
 /** As in "claude …". */
 export function whyItLeaves(task: Task, isPaused: boolean): string {

@@ -21,7 +21,7 @@ const couldAllRun = ({ checks, interrupted }: Evidence) =>
   checks.find(({ status }) => status === "not_run" || status === "timeout")?.status !== "not_run";
 
 /** The worker was sent back to a check that was red before the task, and found nothing to change. */
-const isAtDeadEnd = ({ cause }: Run, { checks, unchanged }: Evidence) =>
+const isRetryFutile = ({ cause }: Run, { checks, unchanged }: Evidence) =>
   cause === "retry" && unchanged && checks.some(({ already_red }) => already_red);
 
 export function nextStepOf(
@@ -52,7 +52,7 @@ export function nextStepOf(
   const isWorkAtFault =
     state === "failed"
       ? !wouldRecur(run.reason)
-      : state === "completed" && evidence && couldAllRun(evidence) && !isAtDeadEnd(run, evidence);
+      : state === "completed" && evidence && couldAllRun(evidence) && !isRetryFutile(run, evidence);
   const retriesSpent = task.taskyard.runs.filter(({ cause }) => cause === "retry").length;
   return isWorkAtFault && retriesSpent < terms.retries ? "retry" : undefined;
 }

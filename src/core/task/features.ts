@@ -1,5 +1,5 @@
 // A record names the features that it requires, so that a program which lacks one leaves the task alone.
-import { undecidedRun } from "../gate/machines.ts";
+import { runAwaitingOutcome } from "../gate/machines.ts";
 import { FORMAT_WITH_REQUIRES, type NamedFeature } from "./account.ts";
 import { termsOf } from "./state.ts";
 import { type Task, withAccount } from "./task.ts";
@@ -34,7 +34,7 @@ function featuresOf(task: Task): string[] {
 function hasJobToDeliver(task: Task): boolean {
   const { busy, runs } = task.taskyard;
   const isOverruled = runs.some((run) => run.runner && run.closed_by && !run.late_outcome);
-  return isOverruled || (busy?.supervision ?? undecidedRun(task)?.supervision) !== undefined;
+  return isOverruled || (busy?.supervision ?? runAwaitingOutcome(task)?.supervision) !== undefined;
 }
 
 /** The task as it is to be written. `before` is absent for a new one. */

@@ -107,7 +107,7 @@ export function awaitsAutoStart(task: Task): boolean {
   return isAuto && task.status === "approved" && runs.length === 0 && !pending && !held;
 }
 
-export const awaitsReview = (task: Task): boolean => getsVerdict(task) && stateOf(task) === "completed";
+export const awaitsVerdict = (task: Task): boolean => getsVerdict(task) && stateOf(task) === "completed";
 
 /** Nothing will happen to the task until somebody acts on it. */
 export function needsSomebody(task: Task): boolean {

@@ -31,7 +31,7 @@ import { inboxOf } from "../../features/control/page/inbox.ts";
 import { graphOf, timelineOf } from "../../features/control/page/pictures.ts";
 import { planOf } from "../../features/control/page/plan.ts";
 import { searchTasks } from "../../features/control/page/search.ts";
-import { backstageOf, followUpOf, outcomeOf, reviewOf } from "../../features/control/page/task.ts";
+import { followUpOf, outcomeOf, promptAndStderrOf, shownTaskOf } from "../../features/control/page/task.ts";
 import { usageOf } from "../../features/control/usage.ts";
 import { parkTask, unparkTask } from "../../features/queue/change.ts";
 import { commandLine } from "../cli/render/command-line.ts";
@@ -113,10 +113,10 @@ export function api(context: Context) {
   route("POST", "/start/task", async (c) => startTask(context, await bodyOf(c)));
   route("POST", "/start/plan", async (c) => startPlan(context, await bodyOf(c)));
 
-  route("GET", "/tasks/:id", (c) => reviewOf(context, OPERATOR, idIn(c)));
+  route("GET", "/tasks/:id", (c) => shownTaskOf(context, OPERATOR, idIn(c)));
   ofTask("plan", {}, (task) => planOf(context, OPERATOR, task));
   ofTask("outcome", ofRun, (task, { run }) => outcomeOf(context, OPERATOR, task, run));
-  ofTask("backstage", ofRun, (task, { run }) => backstageOf(context, task, run));
+  ofTask("backstage", ofRun, (task, { run }) => promptAndStderrOf(context, task, run));
   ofTask("follow-up", {}, (task) => followUpOf(context, task));
   ofTask("events", { ...ofRun, from: count.optional(), until: count.optional() }, (task, { run, ...place }) =>
     eventWindow(context, task, run, place),

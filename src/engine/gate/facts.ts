@@ -2,7 +2,7 @@
 
 import { collect } from "../../core/collect.ts";
 import { applies, type GateFacts, type Obstacle, obstaclesOf, type Way } from "../../core/gate/gate.ts";
-import { hasFreeSlot, type Load, scopeRival, yieldsToReview } from "../../core/gate/load.ts";
+import { hasFreeSlot, type Load, obeysMaxUnreviewed, scopeRival } from "../../core/gate/load.ts";
 import { hasRoom } from "../../core/gate/machines.ts";
 import { parseRunning, tags } from "../../core/index/marks.ts";
 import type { GroupFacts } from "../../core/plan/holds.ts";
@@ -82,7 +82,7 @@ export class Gate {
     const isPatient = way === "ask" && task.workflow_mode === "auto";
     if (applies("scope", way) && !isPatient && termsOf(task)?.allow.length)
       facts.rival = scopeRival(task, await tasksBeside(context, task));
-    if (applies("unreviewed", way) && yieldsToReview(task)) {
+    if (applies("unreviewed", way) && obeysMaxUnreviewed(task)) {
       this.#tooManyUnreviewed ??= hasTooManyUnreviewed(context);
       facts.tooManyUnreviewed = await this.#tooManyUnreviewed;
     }

@@ -53,7 +53,7 @@ async function bringInLine(context: Context, member: Task, group: Task): Promise
 }
 
 /** It reads one member at most, which is what keeps a task's cost the same in a plan of any size. */
-export async function isUnderWay(context: Context, plan: Task): Promise<boolean> {
+export async function hasActiveMember(context: Context, plan: Task): Promise<boolean> {
   if (hasAttempts(plan) || plan.status !== "in-progress" || isStopped(plan)) return false;
   for await (const member of context.store.marked(groupTags.active(plan.id)))
     return isWorking(member) || !(await isHeld(new Gate(context), member));
@@ -94,7 +94,7 @@ export async function followGroups(context: Context, task: Task): Promise<Task[]
     if (!group) continue;
     const moved = await bringInLine(context, task, group);
     if (moved) changed.push(moved);
-    if (!(await isUnderWay(context, group))) changed.push(...(await alignGroup(context, group)));
+    if (!(await hasActiveMember(context, group))) changed.push(...(await alignGroup(context, group)));
   }
   return changed;
 }

@@ -7,7 +7,7 @@ import type { Context } from "../context.ts";
 import { recoverAll, tellGroups } from "../recover.ts";
 import { writeTask } from "../tasks/write.ts";
 import { branchOf } from "./branch.ts";
-import { isUnderWay } from "./follow.ts";
+import { hasActiveMember } from "./follow.ts";
 import { finishAllSaving, finishSaving } from "./saving.ts";
 
 /** Work from outside the plan may land on its branch too, and the verdict was not about that. */
@@ -38,7 +38,7 @@ export async function catchUpGroups(context: Context, rows: Row[]): Promise<void
   for (const { uuid } of rows.filter(({ target }) => /^(plan|attempts):/.test(target))) {
     try {
       const group = await context.store.get(uuid);
-      if (group && !(await isUnderWay(context, group))) await tellGroups(context, group);
+      if (group && !(await hasActiveMember(context, group))) await tellGroups(context, group);
     } catch (err) {
       await context.log("error", "A plan could not be caught up", { task: uuid, err });
     }

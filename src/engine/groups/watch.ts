@@ -9,7 +9,7 @@ import { askIfAuto } from "../auto-start.ts";
 import type { Context, Waiting } from "../context.ts";
 import { findTask } from "../find.ts";
 import { every, lookUntil } from "../wait.ts";
-import { isUnderWay } from "./follow.ts";
+import { hasActiveMember } from "./follow.ts";
 import { membersOf, survey } from "./survey.ts";
 
 const SWEEP_MS_MIN = 5000;
@@ -93,7 +93,7 @@ function isOver({ group, all }: Sight, until: Until): boolean {
 async function mayBeOver(context: Context, group: Task, members: Task[], until: Until): Promise<boolean> {
   const mayNeed = (task: Task) => needsSomebody(task) && !hasLanded(task);
   if (until === "needed" && members.some(mayNeed)) return true;
-  return !members.some(isWorking) && !(await isUnderWay(context, group));
+  return !members.some(isWorking) && !(await hasActiveMember(context, group));
 }
 
 const progressOf = (group: Task, members: Task[]): string =>

@@ -1,7 +1,7 @@
 // Brings the shared store up to date with one job of this machine.
 
 import { join } from "node:path";
-import { noteLateOutcome, undecidedRun } from "../../core/gate/machines.ts";
+import { noteLateOutcome, runAwaitingOutcome } from "../../core/gate/machines.ts";
 import { isBeingReviewed } from "../../core/review/reviews.ts";
 import type { Ending } from "../../core/run/runs.ts";
 import type { Task } from "../../core/task/task.ts";
@@ -30,7 +30,7 @@ export function newsOf({ home }: Context, { uuid, job }: UndeliveredJob): string
 }
 
 const isAwaited = (task: Task, token: string) =>
-  [undecidedRun(task), task.taskyard.busy].some((job) => job?.supervision?.token === token);
+  [runAwaitingOutcome(task), task.taskyard.busy].some((job) => job?.supervision?.token === token);
 
 export async function deliver(context: Context, undelivered: UndeliveredJob): Promise<void> {
   const { store, home } = context;

@@ -5,7 +5,7 @@ import { type Caller, operatorOnly } from "../../core/config/caller.ts";
 import { backendNamed } from "../../core/config/config.ts";
 import { refusalFor } from "../../core/gate/gate.ts";
 import { homeWithFiles } from "../../core/gate/machines.ts";
-import { attachProblem, cannotAttach, isUnderWay, sessionIdOf } from "../../core/live/attach.ts";
+import { attachProblem, cannotAttach, hasLiveOrPendingRun, sessionIdOf } from "../../core/live/attach.ts";
 import { must, refuse } from "../../core/refusal.ts";
 import { cancel } from "../../core/run/cancel.ts";
 import type { Environment } from "../../core/run/environment.ts";
@@ -70,15 +70,18 @@ async function commandFor(context: Context, task: Task): Promise<string[]> {
 
 async function stopped(context: Context, caller: Caller, seen: Task, waiting: Waiting): Promise<Task> {
   const { task } = await changeTask(context, seen.id, (current, now) =>
-    isUnderWay(current) ? cancel(current, { actor: caller.name, note: "Stopped to attach" }, now) : current,
+    hasLiveOrPendingRun(current)
+      ? cancel(current, { actor: caller.name, note: "Stopped to attach" }, now)
+      : current,
   );
-  return (await thenWait(context, task, Infinity, waiting, (current) => !isUnderWay(current))).task;
+  return (await thenWait(context, task, Infinity, waiting, (current) => !hasLiveOrPendingRun(current))).task;
 }
 
 function beginAttachment(context: Context, caller: Caller, seen: Task, lock: string): Promise<Task> {
   return startJob(context, seen.id, async (task, supervision, now) => {
     refuse(staleRun(task, runNumber(seen)) ?? attachProblem(task));
-    if (isUnderWay(task)) return cannotAttach(task, "another run has been asked for meanwhile. Try again.");
+    if (hasLiveOrPendingRun(task))
+      return cannotAttach(task, "another run has been asked for meanwhile. Try again.");
     refuse(refusalFor(await obstaclesFor(context, task, { way: "verify" })));
     const { text, artifacts } = await readResult(context, task, latestWork(task));
     const asked = withAccount(task, { cancel: undefined, pending: { cause: "attach", by: caller.name } });
@@ -140,7 +143,7 @@ export async function attachTask(
       "invalid_input",
     );
   const argv = await commandFor(context, task);
-  if (isUnderWay(task)) {
+  if (hasLiveOrPendingRun(task)) {
     if (!(await person.agreesToStop(task))) return undefined;
     task = await stopped(context, caller, task, person);
   }

@@ -44,7 +44,7 @@ async function unlanded(context: Context, repository: string | undefined): Promi
   );
 }
 
-const isUnderWay = (task: Task) => task.taskyard.busy?.action === "merge";
+const isBeingMerged = (task: Task) => task.taskyard.busy?.action === "merge";
 
 export async function mergeMany(
   context: Context,
@@ -69,7 +69,7 @@ export async function mergeMany(
     context,
     chosen.map(({ id }) => id),
     (task) => {
-      const isDone = isUnderWay(task) || (isMerged(task) && stateOf(task) === "accepted");
+      const isDone = isBeingMerged(task) || (isMerged(task) && stateOf(task) === "accepted");
       const refusal =
         permissionFor("merge", task, caller) ?? (isDone ? undefined : wrongState("merge", task));
       return refusal ?? (isDone ? task : askForChore(task, { action: "merge", by: caller.name }));
@@ -81,11 +81,12 @@ export async function mergeMany(
   for (const [index, asked] of chosen.entries()) {
     const answer = answers[index];
     const seconds = answer instanceof Refusal ? 0 : Math.max(deadline - performance.now(), 0) / 1000;
-    const [task = asked] = (await waitFor(context, [asked.id], seconds, waiting, (one) => !isUnderWay(one)))
-      .tasks;
+    const [task = asked] = (
+      await waitFor(context, [asked.id], seconds, waiting, (one) => !isBeingMerged(one))
+    ).tasks;
     tasks.push(task);
     const ended =
-      failedMerge(task) ?? (isMerged(task) || isUnderWay(task) ? undefined : task.taskyard.last_chore);
+      failedMerge(task) ?? (isMerged(task) || isBeingMerged(task) ? undefined : task.taskyard.last_chore);
     if (answer instanceof Refusal)
       not_merged.push({ id: idOf(task), code: answer.code, error: answer.message });
     else if (ended && !ended.ok)
@@ -94,6 +95,6 @@ export async function mergeMany(
   return {
     tasks: await viewsOf(context, caller, tasks),
     not_merged,
-    timed_out: request.wait_s > 0 && tasks.some(isUnderWay),
+    timed_out: request.wait_s > 0 && tasks.some(isBeingMerged),
   };
 }

@@ -21,7 +21,7 @@ import { draftTask, refuseUnknownTwin } from "../draft.ts";
 import { aboutPart, type Part } from "./outline.ts";
 
 /** Where a plan's tasks work and land. */
-export interface Site {
+export interface PlanCheckout {
   plan: string;
   cwd: string;
   repository?: string;
@@ -46,7 +46,7 @@ export class Batch {
     private readonly caller: Caller,
     /** How many members the outermost group has already. */
     private readonly size: number,
-    private readonly site?: Site,
+    private readonly planCheckout?: PlanCheckout,
   ) {
     this.#resolve = termsResolver(context, caller);
   }
@@ -64,22 +64,24 @@ export class Batch {
   }
 
   #asked({ request }: Part): Asked {
-    const { site } = this;
+    const { planCheckout } = this;
     const fields = fieldsOf(request);
-    if (!site) return askedOf(fields);
+    if (!planCheckout) return askedOf(fields);
     // A remote's project file is read from the base, since the plan's branch may not be there yet.
-    const base = site.from ?? (request.isolation === "none" ? undefined : site.branch);
+    const base = planCheckout.from ?? (request.isolation === "none" ? undefined : planCheckout.branch);
     return askedOf({
       ...fields,
       base,
-      cwd: request.repo ? fields.cwd : resolvePath(site.cwd, fields.cwd ?? "."),
+      cwd: request.repo ? fields.cwd : resolvePath(planCheckout.cwd, fields.cwd ?? "."),
     });
   }
 
   /** What its groups make of a task's terms, whatever a project's file says. */
   #final(input: Input, { request, attempt_of }: Part): Input {
-    const lands = this.site && input.isolation === "worktree";
-    const landing = lands ? { base: this.site?.branch, land: request.land === false ? undefined : true } : {};
+    const lands = this.planCheckout && input.isolation === "worktree";
+    const landing = lands
+      ? { base: this.planCheckout?.branch, land: request.land === false ? undefined : true }
+      : {};
     // Attempts share their task's budget.
     return { ...input, ...landing, ...(attempt_of && { max_cost_usd: undefined, max_tokens: undefined }) };
   }
@@ -89,7 +91,7 @@ export class Batch {
     const { group, member } = task.taskyard;
     const conflict = (cause: string) =>
       new Refusal("conflict", `Task ${idOf(task)} exists ${cause}. Choose a new id.`);
-    if (member?.plan !== this.site?.plan || member?.attempt_of !== attempt_of)
+    if (member?.plan !== this.planCheckout?.plan || member?.attempt_of !== attempt_of)
       throw conflict(member ? `as part of ${member.attempt_of ?? member.plan}` : "by itself");
     if (group?.kind === "plan") throw conflict("as a plan");
     if (String(group?.backends) !== String(request.attempts)) throw conflict("with other attempts");
@@ -99,21 +101,21 @@ export class Batch {
   }
 
   async #checkout({ id, input }: Submission) {
-    const { site } = this;
-    if (!site || this.caller.grants?.length === 0) return undefined;
+    const { planCheckout } = this;
+    if (!planCheckout || this.caller.grants?.length === 0) return undefined;
     if (!input.repo && !this.#repositories.has(input.cwd))
       this.#repositories.set(input.cwd, (await survey(this.context, input.cwd)).repository);
     const repository = input.repo ?? this.#repositories.get(input.cwd);
     if (!repository || input.isolation === "none") return { repository };
-    if (repository !== site.repository)
+    if (repository !== planCheckout.repository)
       throw invalid(
         `cwd ${input.cwd} is not in the plan's repository, which has its branch. Give it a plan of its own.`,
       );
-    return { repository, worktree: { path: "", branch: `taskyard/${id}`, base: site.branch } };
+    return { repository, worktree: { path: "", branch: `taskyard/${id}`, base: planCheckout.branch } };
   }
 
   async #draft(part: Part): Promise<Task> {
-    const { context, caller, site } = this;
+    const { context, caller, planCheckout } = this;
     const { request, attempt_of } = part;
     const { input, project, inherited, notice } = await this.#resolve(this.#asked(part));
     if (notice) this.notices.add(notice);
@@ -125,10 +127,12 @@ export class Batch {
       checkout: await this.#checkout(submission),
     });
     const now = await context.store.now();
-    const isMember = site !== undefined || attempt_of !== undefined;
-    const plan_branch = site?.from ? { name: site.branch, from: site.from } : undefined;
+    const isMember = planCheckout !== undefined || attempt_of !== undefined;
+    const plan_branch = planCheckout?.from
+      ? { name: planCheckout.branch, from: planCheckout.from }
+      : undefined;
     const place = this.size + this.drafts.size + 1;
-    const member = isMember ? { plan: site?.plan, attempt_of, place, plan_branch } : undefined;
+    const member = isMember ? { plan: planCheckout?.plan, attempt_of, place, plan_branch } : undefined;
     if (request.attempts) return withAccount(this.#standingFor(plain, request.attempts, now), { member });
 
     await refuseUnknownTwin(context, plain);
@@ -146,7 +150,7 @@ export class Batch {
     const { input, project, repository, worktree } = plain.taskyard;
     const terms = { ...(input as Input), backend: undefined, model: undefined, base: worktree?.base };
     const submission = { id: idOf(plain), prompt: plain.payload.description, input: terms, project };
-    const group = { kind: "attempts", size: this.site ? backends.length : 0, backends } as const;
+    const group = { kind: "attempts", size: this.planCheckout ? backends.length : 0, backends } as const;
     return groupRecord(submission, group, { caller: this.caller, repository, status: "approved" }, now);
   }
 }

@@ -18,7 +18,7 @@ import { ask, UNREACHABLE } from "../../../engine/machines/ask.ts";
 import { survey } from "../../../engine/project/survey.ts";
 import { writeNewTask, writeTask } from "../../../engine/tasks/write.ts";
 import { realDirectory } from "../../../platform/paths.ts";
-import { Batch, type Site } from "./batch.ts";
+import { Batch, type PlanCheckout } from "./batch.ts";
 import type { Part } from "./outline.ts";
 
 export interface Saved {
@@ -54,7 +54,7 @@ function planConflict(plan: Task, request: SubmitRequest): Refusal | undefined {
   );
 }
 
-function siteOf(plan: Task, { branch, base }: Partial<SubmitRequest> = {}): Site {
+function checkoutOf(plan: Task, { branch, base }: Partial<SubmitRequest> = {}): PlanCheckout {
   const { input, repository, worktree } = plan.taskyard;
   return {
     plan: idOf(plan),
@@ -148,12 +148,12 @@ export async function preparePlan(
   if (stored && request) refuse(planConflict(stored, request));
   const plan = stored ?? (await newPlan(context, caller, request as SubmitRequest));
   const raises = stored && request ? must(raisesIn(stored, request)) : {};
-  const site = siteOf(plan, request);
-  const batch = await new Batch(context, caller, plan.taskyard.group?.size ?? 0, site).add(parts);
+  const planCheckout = checkoutOf(plan, request);
+  const batch = await new Batch(context, caller, plan.taskyard.group?.size ?? 0, planCheckout).add(parts);
   const added = [...batch.drafts.values()];
   refuse(sizeProblem(plan, added));
   if (added.length > 0) refuse(mayControl(caller, plan));
-  return { plan, isNew: !stored, site, batch, added, raises };
+  return { plan, isNew: !stored, planCheckout, batch, added, raises };
 }
 
 /** Call it inside `amongIds`. The members are committed, and yet to be written. */
@@ -164,12 +164,21 @@ export async function savePlan(
   parts: Part[],
   request?: SubmitRequest,
 ) {
-  const { plan, isNew, site, batch, added, raises } = await preparePlan(context, caller, id, parts, request);
+  const { plan, isNew, planCheckout, batch, added, raises } = await preparePlan(
+    context,
+    caller,
+    id,
+    parts,
+    request,
+  );
   const isRaised = await raiseAll(context, caller, new Map([[plan.id, raises], ...batch.raises]));
   const saved = { added, isChanged: isRaised || added.length > 0, notices: [...batch.notices] };
   if (added.length === 0) return { ...saved, group: plan } satisfies Saved;
 
-  const withBranch = await branchFor(context, plan, batch, { branch: site.branch, base: request?.base });
+  const withBranch = await branchFor(context, plan, batch, {
+    branch: planCheckout.branch,
+    base: request?.base,
+  });
   function commit(current: Task): Promise<Task> {
     context.machines.environments.keep(current);
     const tasks = (current.taskyard.group?.tasks ?? 0) + countedIn(added);

@@ -11,7 +11,7 @@ export const NODES_MAX = 100;
 export const EDGES_MAX = 300;
 const RUNS_MAX = 400;
 
-export const everyRow = async ({ store }: Context): Promise<Row[]> =>
+const everyRow = async ({ store }: Context): Promise<Row[]> =>
   (await store.list({ locations: LOCATIONS, order: "attention", limit: Infinity })).rows;
 
 function neighboursOf(rows: Row[]): Map<string, string[]> {

@@ -1,4 +1,4 @@
-// One task and its runs, as a reviewer reads them.
+// One task and its runs, as the page shows them.
 
 import { posix, sep } from "node:path";
 import { stripVTControlCharacters } from "node:util";
@@ -57,7 +57,7 @@ function failedChoreOf(task: Task) {
   return last_chore.at >= (latestRun(task)?.started_at ?? "") ? last_chore : undefined;
 }
 
-export async function reviewOf(context: Context, caller: Caller, id: string) {
+export async function shownTaskOf(context: Context, caller: Caller, id: string) {
   const task = await findTask(context, id);
   const view = await viewFor(context, caller, task);
   const { usage, amendments, runs, history } = detailsOf(task);
@@ -88,7 +88,7 @@ export async function reviewOf(context: Context, caller: Caller, id: string) {
     blocks: dependents.map((other) => ({ id: idOf(other), state: stateOf(other) })),
   };
 }
-export type Review = Awaited<ReturnType<typeof reviewOf>>;
+export type ShownTask = Awaited<ReturnType<typeof shownTaskOf>>;
 
 /** The diff's paths are from the repository's root, and the evidence's from the task's directory. */
 function fromRoot({ taskyard: { input, repository } }: Task, path: string): string {
@@ -130,13 +130,13 @@ export async function outcomeOf(context: Context, caller: Caller, task: Task, n:
 export type Outcome = Awaited<ReturnType<typeof outcomeOf>>;
 
 /** What a run was told, and the end of what it wrote to stderr. */
-export async function backstageOf(context: Context, task: Task, n: number) {
+export async function promptAndStderrOf(context: Context, task: Task, n: number) {
   const name = runFile(runNamed(task, n)?.n ?? 0, "stderr");
   const from = Math.max(((await context.store.files.size(task.id, name)) ?? 0) - STDERR_TAIL_BYTES, 0);
   const stderr = await context.store.files.read(task.id, name, from, STDERR_TAIL_BYTES);
   return { ...(await readPrompt(context, task, n)), stderr: stripVTControlCharacters(String(stderr ?? "")) };
 }
-export type Backstage = Awaited<ReturnType<typeof backstageOf>>;
+export type PromptAndStderr = Awaited<ReturnType<typeof promptAndStderrOf>>;
 
 /** What `continue` would send if it were given no prompt. */
 export const followUpOf = async (context: Context, task: Task) => ({

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { type Finding, findingsOf, skipped, type Verdict } from "../../../core/finding.ts";
+import { type Diagnosis, type Finding, findingsOf, skipped } from "../../../core/finding.ts";
 import { inheritable } from "../../../core/run/environment.ts";
 import { PROTOCOL, type RunRequest } from "../../../core/run/protocol.ts";
 import * as declared from "./declared.ts";
@@ -28,11 +28,11 @@ export async function checkAdapter(argv: string[], options: CheckOptions = {}): 
   const { timeoutMs = TIMEOUT_MS_DEFAULT, env = process.env } = options;
   const cwd = await realpath(await mkdtemp(join(tmpdir(), "taskyard-check-")));
   try {
-    const verdicts = await check(
+    const diagnoses = await check(
       { argv: argv.map(fromHere), cwd, env: inheritable(env), timeoutMs },
       options,
     );
-    return findingsOf(verdicts);
+    return findingsOf(diagnoses);
   } finally {
     await rm(cwd, { recursive: true, force: true });
   }
@@ -51,7 +51,7 @@ function fromHere(word: string, index: number): string {
 async function check(
   subject: Subject,
   { settings = {}, model }: CheckOptions,
-): Promise<Record<string, Verdict>> {
+): Promise<Record<string, Diagnosis>> {
   const described = await tryAdapter(subject, { type: "describe", protocol: PROTOCOL, settings });
   const describe = rules.judgeDescribe(described);
   if (described.ending === "not started" || rules.descriptionOf(described)?.available === false)
@@ -76,7 +76,7 @@ async function check(
 
   const first = await run({});
   // After a plain run has failed, harder ones would fail too, and name the wrong cause.
-  const ifItRuns = async (next: () => Promise<Verdict>) =>
+  const ifItRuns = async (next: () => Promise<Diagnosis>) =>
     rules.resultOf(first)?.status === "completed" ? next() : skipped("A plain run must complete first.");
   const stopping = (stop: Stop) => ifItRuns(async () => rules.judgeStop(await run(SLOW_WORK, stop), stop));
   const resuming = async (session = rules.sessionOf(first)) => {
@@ -85,24 +85,24 @@ async function check(
     return rules.judgeResume(await run({ session_id, session_state: state ?? null }), session_id);
   };
 
-  async function whatItDeclares(session = rules.sessionOf(first)): Promise<Record<string, Verdict>> {
-    const verdicts: Record<string, Verdict> = {};
+  async function whatItDeclares(session = rules.sessionOf(first)): Promise<Record<string, Diagnosis>> {
+    const diagnoses: Record<string, Diagnosis> = {};
     if (session?.steer) {
       const { replies, judge } = declared.steering();
-      verdicts.steer = await ifItRuns(async () =>
+      diagnoses.steer = await ifItRuns(async () =>
         judge(await run(declared.STEERED_WORK, undefined, replies)),
       );
     }
     if (settings.ask === true)
-      verdicts.question = await ifItRuns(async () =>
+      diagnoses.question = await ifItRuns(async () =>
         declared.judgeQuestion(await run(declared.FORBIDDEN_WORK)),
       );
     if (session && rules.descriptionOf(described)?.attach) {
       const { session_id } = session;
       const request = { type: "attach", protocol: PROTOCOL, session_id, cwd: subject.cwd, settings };
-      verdicts.attach = declared.judgeAttach(await tryAdapter(subject, request), session_id);
+      diagnoses.attach = declared.judgeAttach(await tryAdapter(subject, request), session_id);
     }
-    return verdicts;
+    return diagnoses;
   }
 
   return {

@@ -1,5 +1,5 @@
 // What an adapter need not offer is tried only where it says that it does.
-import { failed, ok, skipped, type Verdict } from "../../../core/finding.ts";
+import { type Diagnosis, failed, ok, skipped } from "../../../core/finding.ts";
 import { commandSchema, parseLine } from "../../../core/run/protocol.ts";
 import { resultOf } from "./findings.ts";
 import type { Replies, Trial } from "./trial.ts";
@@ -24,7 +24,7 @@ export const denying: Replies = (event) =>
     ? { type: "answer", id: event.id, allow: false, text: "This is only a test." }
     : undefined;
 
-export function steering(): { replies: Replies; judge(trial: Trial): Verdict } {
+export function steering(): { replies: Replies; judge(trial: Trial): Diagnosis } {
   let sentAt: number | undefined;
   let endedAt = Infinity;
   return {
@@ -47,7 +47,7 @@ export function steering(): { replies: Replies; judge(trial: Trial): Verdict } {
   };
 }
 
-export function judgeQuestion(trial: Trial): Verdict {
+export function judgeQuestion(trial: Trial): Diagnosis {
   if (!trial.events.some(({ type }) => type === "question")) return skipped("The agent asked for nothing.");
   if (resultOf(trial)?.status === "completed") return ok();
   return failed(
@@ -56,7 +56,7 @@ export function judgeQuestion(trial: Trial): Verdict {
   );
 }
 
-export function judgeAttach({ lines, ending, exit }: Trial, sessionId: string): Verdict {
+export function judgeAttach({ lines, ending, exit }: Trial, sessionId: string): Diagnosis {
   const remedy =
     'Answer a first line of type "attach" with {"type":"command","argv":["…"]} for that session, then exit.';
   const [command] = lines.flatMap((line) => parseLine(line, commandSchema) ?? []);

@@ -1,5 +1,5 @@
 // What trials say about an adapter: one function for each rule of the protocol.
-import { failed, ok, skipped, type Verdict, warning } from "../../../core/finding.ts";
+import { type Diagnosis, failed, ok, skipped, warning } from "../../../core/finding.ts";
 import { ADAPTER_LINE_BYTES_MAX } from "../../../core/limits.ts";
 import { adapterEventSchema, descriptionSchema, flawOf, parseLine } from "../../../core/run/protocol.ts";
 import { GRACE_MS, type Stop, type Trial } from "./trial.ts";
@@ -22,7 +22,7 @@ function shortfall(trial: Trial): string | undefined {
     : `Its result is ${result.status}${reason}: ${excerpt(result.text)}`;
 }
 
-export function judgeDescribe(trial: Trial): Verdict {
+export function judgeDescribe(trial: Trial): Diagnosis {
   const description = descriptionOf(trial);
   const answer =
     'Answer a first line of type "describe" with {"type":"description","available":true}, then exit.';
@@ -38,7 +38,7 @@ export function judgeDescribe(trial: Trial): Verdict {
   );
 }
 
-export function judgeRun(trial: Trial): Verdict {
+export function judgeRun(trial: Trial): Diagnosis {
   const problem = shortfall(trial);
   if (!problem) return ok();
   if (resultOf(trial)) return failed(problem, "Mend the cause that the result names, and check again.");
@@ -54,7 +54,7 @@ export function judgeRun(trial: Trial): Verdict {
   );
 }
 
-export function judgeOrder(trials: Trial[]): Verdict {
+export function judgeOrder(trials: Trial[]): Diagnosis {
   const remedy = "Print exactly one result, after every other event.";
   if (!trials.some(resultOf)) return skipped("No run gave a result.");
   for (const { events } of trials) {
@@ -65,7 +65,7 @@ export function judgeOrder(trials: Trial[]): Verdict {
   return ok();
 }
 
-function judgeLine(line: string): Verdict {
+function judgeLine(line: string): Diagnosis {
   if (Buffer.byteLength(line) > ADAPTER_LINE_BYTES_MAX)
     return failed("A line is over 16 MB.", "Shorten long texts.");
   const flaw = flawOf(line);
@@ -87,13 +87,13 @@ function judgeLine(line: string): Verdict {
   return ok();
 }
 
-export function judgeEvents(trials: Trial[]): Verdict {
-  const verdicts = trials.flatMap(({ lines }) => lines.map(judgeLine));
-  const worst = (status: Verdict["status"]) => verdicts.find((verdict) => verdict.status === status);
+export function judgeEvents(trials: Trial[]): Diagnosis {
+  const diagnoses = trials.flatMap(({ lines }) => lines.map(judgeLine));
+  const worst = (status: Diagnosis["status"]) => diagnoses.find((diagnosis) => diagnosis.status === status);
   return worst("failed") ?? worst("warning") ?? ok();
 }
 
-export function judgeExit(trial: Trial): Verdict {
+export function judgeExit(trial: Trial): Diagnosis {
   if (resultOf(trial)?.status !== "completed") return skipped("The run did not complete.");
   if (trial.ending !== "exited") {
     return warning(
@@ -106,14 +106,14 @@ export function judgeExit(trial: Trial): Verdict {
     : failed(trial.exit, "Exit with 0 after a result, or the run fails as adapter_exit.");
 }
 
-export function judgeUnknownFields(trial: Trial): Verdict {
+export function judgeUnknownFields(trial: Trial): Diagnosis {
   const problem = shortfall(trial);
   return problem ? failed(problem, "Ignore fields that you do not know: later versions add some.") : ok();
 }
 
 export const SAMPLE = { start: "taskyard-Gr", whole: "taskyard-Grüße-世界-🙂" };
 
-export function judgeText(trial: Trial): Verdict {
+export function judgeText(trial: Trial): Diagnosis {
   const remedy = "Read and write UTF-8, whatever the locale.";
   const problem = shortfall(trial);
   const text = resultOf(trial)?.text ?? "";
@@ -124,7 +124,7 @@ export function judgeText(trial: Trial): Verdict {
   return failed(`${SAMPLE.whole} came back as ${excerpt(text.slice(text.indexOf(SAMPLE.start)))}.`, remedy);
 }
 
-export function judgeNoSession(describe: Trial): Verdict {
+export function judgeNoSession(describe: Trial): Diagnosis {
   if (!descriptionOf(describe)?.resume) return skipped("It has no sessions.");
   return failed(
     "It describes itself with resume: true, but gave no session.",
@@ -132,7 +132,7 @@ export function judgeNoSession(describe: Trial): Verdict {
   );
 }
 
-export function judgeResume(trial: Trial, sessionId: string): Verdict {
+export function judgeResume(trial: Trial, sessionId: string): Diagnosis {
   const remedy =
     "Continue the session in session_id; where that is impossible, fail with reason session_lost.";
   const now = sessionOf(trial)?.session_id ?? sessionId;
@@ -141,7 +141,7 @@ export function judgeResume(trial: Trial, sessionId: string): Verdict {
   return problem ? failed(problem, remedy) : ok();
 }
 
-export function judgeStop(trial: Trial, stop: Stop): Verdict {
+export function judgeStop(trial: Trial, stop: Stop): Diagnosis {
   const remedy =
     "Keep reading stdin during the run. On a cancel line, or at its end, stop the agent and exit.";
   if (!trial.interrupted) return skipped("The run ended before it could be stopped.");
@@ -149,7 +149,7 @@ export function judgeStop(trial: Trial, stop: Stop): Verdict {
   return ok();
 }
 
-export function judgeSurvivors(trials: Trial[]): Verdict {
+export function judgeSurvivors(trials: Trial[]): Diagnosis {
   const count = trials.reduce((sum, { survivors }) => sum + survivors, 0);
   if (count === 0) return ok();
   return failed(

@@ -1,5 +1,5 @@
 import { type Backend, backendNamed, backendNames, type Config } from "../../../core/config/config.ts";
-import { type Finding, failed, ok, skipped, type Verdict, warning } from "../../../core/finding.ts";
+import { type Diagnosis, type Finding, failed, ok, skipped, warning } from "../../../core/finding.ts";
 import { must } from "../../../core/refusal.ts";
 import { inheritable } from "../../../core/run/environment.ts";
 import { adapterCommand } from "../../../engine/jobs/run-job.ts";
@@ -8,7 +8,7 @@ import { describe } from "../../../supervisor/describe.ts";
 /** How the built-in adapters say that their CLI is not installed: the cause, then the remedy. */
 const NOT_INSTALLED = /^(.* is not on PATH\.) (.*)$/s;
 
-async function checkBackend(backend: Backend, isConfigured: boolean): Promise<Verdict> {
+async function checkBackend(backend: Backend, isConfigured: boolean): Promise<Diagnosis> {
   const env = { ...inheritable(process.env), ...backend.env };
   const { available, version, reason = "" } = await describe(adapterCommand(backend), backend.settings, env);
   if (available && reason) return warning(reason, 'Try its adapter with "taskyard adapter check".');

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import type { Config } from "../../../core/config/config.ts";
-import { type Finding, failed, findingsOf, ok, skipped, type Verdict } from "../../../core/finding.ts";
+import { type Diagnosis, type Finding, failed, findingsOf, ok, skipped } from "../../../core/finding.ts";
 import { messageOf } from "../../../core/refusal.ts";
 import { configReader } from "../../../engine/home/config-file.ts";
 import { configPath, type Home } from "../../../engine/home/home.ts";
@@ -15,13 +15,13 @@ import { checkLocks, checkPrivate, checkWritable } from "./places.ts";
 import { checkRecords } from "./records.ts";
 import { checkSandbox } from "./sandbox.ts";
 
-function readConfig(home: Home): { config?: Config; verdict: Verdict } {
+function readConfig(home: Home): { config?: Config; diagnosis: Diagnosis } {
   const path = configPath(home);
   try {
     const config = configReader(path)();
-    return { config, verdict: ok(existsSync(path) ? path : "none, so the defaults hold") };
+    return { config, diagnosis: ok(existsSync(path) ? path : "none, so the defaults hold") };
   } catch (error) {
-    return { verdict: failed(messageOf(error), "Correct the file, or move it away to use the defaults.") };
+    return { diagnosis: failed(messageOf(error), "Correct the file, or move it away to use the defaults.") };
   }
 }
 
@@ -42,7 +42,7 @@ export async function diagnose(home: Home): Promise<Finding[]> {
   const places = { home: checkWritable(home.path), queue: checkWritable(home.queue) };
   const isUsable = Object.values(places).every(({ status }) => status !== "failed");
   const exists = existsSync(home.path);
-  const { config, verdict } = readConfig(home);
+  const { config, diagnosis } = readConfig(home);
   // Without a config to name the store, the usual one is still worth a look.
   const store = home.store ?? (config ? undefined : "files");
   // Before the home's mode is judged: opening an empty folder as a home makes it private.
@@ -54,7 +54,7 @@ export async function diagnose(home: Home): Promise<Finding[]> {
     ...places,
     ...(exists && isUsable && { privacy: checkPrivate(home), "version control": await checkUntracked(home) }),
     locks: isUsable ? await checkLocks(home) : skipped("The home and the queue must be writable first."),
-    config: verdict,
+    config: diagnosis,
     git: await checkGit(),
     shell: ok(`checks and setup run in ${system.shell("")[0]}`),
     sandbox: checkSandbox(config),

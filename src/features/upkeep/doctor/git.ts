@@ -1,4 +1,4 @@
-import { failed, ok, type Verdict, warning } from "../../../core/finding.ts";
+import { type Diagnosis, failed, ok, warning } from "../../../core/finding.ts";
 import { few } from "../../../core/text.ts";
 import type { Home } from "../../../engine/home/home.ts";
 import { tryGit } from "../../../workspace/git.ts";
@@ -6,7 +6,7 @@ import { tryGit } from "../../../workspace/git.ts";
 /** The first with `merge-tree --write-tree`. */
 const MERGING_VERSION = "2.38";
 
-export async function checkGit(): Promise<Verdict> {
+export async function checkGit(): Promise<Diagnosis> {
   const version = /\d+\.\d+(\.\d+)?/.exec((await tryGit("/", ["version"])).output)?.[0];
   const remedy = `Install git ${MERGING_VERSION} or later.`;
   if (!version) return warning("git cannot be started, so there are no diffs, scopes or worktrees.", remedy);
@@ -16,7 +16,7 @@ export async function checkGit(): Promise<Verdict> {
 }
 
 /** A config.yml that is kept among dotfiles is the user's choice. */
-export async function checkUntracked({ path }: Home): Promise<Verdict> {
+export async function checkUntracked({ path }: Home): Promise<Diagnosis> {
   const args = [
     "ls-files",
     "-z",

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { lstatSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { failed, ok, type Verdict } from "../../../core/finding.ts";
+import { type Diagnosis, failed, ok } from "../../../core/finding.ts";
 import { messageOf } from "../../../core/refusal.ts";
 import type { Home } from "../../../engine/home/home.ts";
 import { writeDurably } from "../../../platform/durable.ts";
@@ -19,7 +19,7 @@ const nearest = (path: string): string =>
 
 const probeIn = (folder: string) => join(folder, `.doctor-${randomUUID()}`);
 
-export function checkWritable(path: string): Verdict {
+export function checkWritable(path: string): Diagnosis {
   try {
     const folder = nearest(path);
     if (!statSync(folder).isDirectory())
@@ -34,7 +34,7 @@ export function checkWritable(path: string): Verdict {
   }
 }
 
-export function checkPrivate({ path }: Home): Verdict {
+export function checkPrivate({ path }: Home): Diagnosis {
   const exposure = system.exposure(path);
   if (!exposure) return ok("only its owner can open the home");
   return failed(
@@ -64,7 +64,7 @@ async function locksHold(path: string): Promise<boolean> {
   return !isLocked(path);
 }
 
-export async function checkLocks({ path, queue }: Home): Promise<Verdict> {
+export async function checkLocks({ path, queue }: Home): Promise<Diagnosis> {
   const remedy = `Keep it on a local disk: ${ELSEWHERE}.`;
   for (const folder of new Set([path, queue].map(nearest))) {
     const probe = probeIn(folder);

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import type { Config } from "../../../core/config/config.ts";
-import { failed, ok, type Verdict, warning } from "../../../core/finding.ts";
+import { type Diagnosis, failed, ok, warning } from "../../../core/finding.ts";
 import { expandHome } from "../../../engine/home/home.ts";
 import { whyNoSandboxHere } from "../../../engine/sandbox.ts";
 
-export function checkSandbox(config: Config | undefined): Verdict {
+export function checkSandbox(config: Config | undefined): Diagnosis {
   const why = whyNoSandboxHere();
   if (why)
     return (config?.defaults.sandbox ? failed : warning)(

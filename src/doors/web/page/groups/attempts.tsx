@@ -1,7 +1,7 @@
 // A task's attempts side by side, and below them the diff of the chosen one.
 import { useState } from "preact/hooks";
 import type { AttemptView } from "../../../../core/plan/view.ts";
-import type { Review } from "../../../../features/control/page/task.ts";
+import type { ShownTask } from "../../../../features/control/page/task.ts";
 import { ChangesView } from "../diff/changes.tsx";
 import { Counts } from "../diff/file.tsx";
 import { useData } from "../lib/api.ts";
@@ -23,7 +23,7 @@ interface Props {
   onShow(): void;
 }
 
-function Outcome({ review: { task, version } }: { review: Review }) {
+function Outcome({ review: { task, version } }: { review: ShownTask }) {
   const { data } = useOutcome(task.uuid, task.run, version);
   const reservations = [
     ...(task.evidence?.problems ?? []),
@@ -50,7 +50,7 @@ function Outcome({ review: { task, version } }: { review: Review }) {
 }
 
 /** Its diff is drawn from here too, so that it stays with the run and the evidence that Accept would name. */
-function Attempt({ latest, attempt, winner, isShown, onShow }: Props & { latest: Review }) {
+function Attempt({ latest, attempt, winner, isShown, onShow }: Props & { latest: ShownTask }) {
   const [review, moveOn] = useSeen(latest);
   const [asking, setAsking] = useState<Asking>();
   const { task, phase, offers, has_ended, version } = review;
@@ -123,7 +123,7 @@ function Attempt({ latest, attempt, winner, isShown, onShow }: Props & { latest:
 }
 
 function LoadedAttempt(props: Props) {
-  const loaded = useData<Review>(`tasks/${props.attempt.id}`, { live: true });
+  const loaded = useData<ShownTask>(`tasks/${props.attempt.id}`, { live: true });
   return <Await loaded={loaded}>{(latest) => <Attempt latest={latest} {...props} />}</Await>;
 }
 

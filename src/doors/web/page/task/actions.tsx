@@ -1,9 +1,9 @@
-import type { Offer, Review } from "../../../../features/control/page/task.ts";
+import type { Offer, ShownTask } from "../../../../features/control/page/task.ts";
 import { commentsIn } from "../diff/comments.ts";
 import { useDrafts } from "../lib/drafts.ts";
 import { OFFERS, wordingOf } from "./offers.ts";
 
-export function Actions({ review, onChoose }: { review: Review; onChoose(offer: Offer): void }) {
+export function Actions({ review, onChoose }: { review: ShownTask; onChoose(offer: Offer): void }) {
   const comments = commentsIn(useDrafts(review.task.uuid));
   const hasFailed = review.task.state === "failed" || review.offers.includes("accept_anyway");
   const offers = (Object.keys(OFFERS) as Offer[]).filter((offer) => review.offers.includes(offer));

@@ -1,7 +1,7 @@
 // The first tab: all that a verdict rests on, on one page.
 
 import { useState } from "preact/hooks";
-import type { Review } from "../../../../features/control/page/task.ts";
+import type { ShownTask } from "../../../../features/control/page/task.ts";
 import { dollars, number, plural } from "../lib/format.ts";
 import { linkTo, linkToTask } from "../lib/route.ts";
 import { Facts, Fold, Notice, Panel, type Parent, Text, When } from "../parts/basics.tsx";
@@ -16,7 +16,7 @@ const ChangesView = lazy(async () => (await import("../diff/changes.tsx")).Chang
 
 const ChangesOfRuns = lazy(async () => (await import("../diff/changes.tsx")).ChangesOfRuns);
 
-const links = (tasks: Review["depends_on"]) =>
+const links = (tasks: ShownTask["depends_on"]) =>
   tasks.length > 0 &&
   tasks.map(({ id, state }) => (
     <span key={id} class="related">
@@ -27,7 +27,7 @@ const links = (tasks: Review["depends_on"]) =>
 export function About({
   review: { task, usage, depends_on, blocks, risk, priority, terms, offers },
 }: {
-  review: Review;
+  review: ShownTask;
 }) {
   // Whoever approves a task also lets these run.
   const commands = offers.includes("approve") ? [...(terms?.setup ?? []), ...(terms?.checks ?? [])] : [];
@@ -63,7 +63,7 @@ export function About({
   );
 }
 
-export const Troubles = ({ review: { task, failed_chore } }: { review: Review }) => (
+export const Troubles = ({ review: { task, failed_chore } }: { review: ShownTask }) => (
   <>
     {task.reason && !failed_chore && (
       <Notice tone={task.state === "failed" ? "bad" : "warn"}>
@@ -88,7 +88,7 @@ export const Troubles = ({ review: { task, failed_chore } }: { review: Review })
 );
 
 /** A live run's files are read when somebody asks, since that takes a look at the whole tree. */
-function ChangesSoFar({ review }: { review: Review }) {
+function ChangesSoFar({ review }: { review: ShownTask }) {
   const [looks, setLooks] = useState(0);
   return (
     <>
@@ -102,7 +102,7 @@ function ChangesSoFar({ review }: { review: Review }) {
   );
 }
 
-export const Asked = ({ review: { task, prompt, has_ended } }: { review: Review }) =>
+export const Asked = ({ review: { task, prompt, has_ended } }: { review: ShownTask }) =>
   has_ended ? (
     prompt.trim() !== task.summary && (
       <div class="panel">
@@ -117,7 +117,7 @@ export const Asked = ({ review: { task, prompt, has_ended } }: { review: Review 
     </Panel>
   );
 
-const Columns = ({ review, children }: Parent & { review: Review }) => (
+const Columns = ({ review, children }: Parent & { review: ShownTask }) => (
   <div class="columns">
     <div class="stack">
       <Troubles review={review} />
@@ -127,7 +127,7 @@ const Columns = ({ review, children }: Parent & { review: Review }) => (
   </div>
 );
 
-function EndedRun({ review }: { review: Review }) {
+function EndedRun({ review }: { review: ShownTask }) {
   const { task, version, offers, terms } = review;
   const outcome = useOutcome(task.uuid, task.run, version);
   const hasDiff = terms !== undefined && task.run > 0;

@@ -1,4 +1,4 @@
-import type { Backstage, Review } from "../../../../features/control/page/task.ts";
+import type { PromptAndStderr, ShownTask } from "../../../../features/control/page/task.ts";
 import { taskPath, useData } from "../lib/api.ts";
 import { dollars, duration } from "../lib/format.ts";
 import { linkToTask } from "../lib/route.ts";
@@ -8,7 +8,7 @@ import { Events } from "./events.tsx";
 import { Reason, RunOutcome } from "./outcome.tsx";
 import type { TabProps } from "./tab.ts";
 
-type Run = Review["runs"][number];
+type Run = ShownTask["runs"][number];
 
 const gistOf = ({ worker, backend, cause, started_at, ended_at, usage }: Run) =>
   [
@@ -20,7 +20,7 @@ const gistOf = ({ worker, backend, cause, started_at, ended_at, usage }: Run) =>
     .filter(Boolean)
     .join(" · ");
 
-function RunList({ review: { task, runs }, chosen }: { review: Review; chosen: Run }) {
+function RunList({ review: { task, runs }, chosen }: { review: ShownTask; chosen: Run }) {
   const [shown, more] = useFirst(runs.toReversed(), "runs");
   return (
     <Panel title="Runs">
@@ -49,7 +49,9 @@ function RunList({ review: { task, runs }, chosen }: { review: Review; chosen: R
 }
 
 function RunPrompt({ uuid, run }: { uuid: string; run: Run }) {
-  const loaded = useData<Backstage>(taskPath(uuid, "backstage", { run: run.n }), { version: run.outcome });
+  const loaded = useData<PromptAndStderr>(taskPath(uuid, "backstage", { run: run.n }), {
+    version: run.outcome,
+  });
   return (
     <Await loaded={loaded}>
       {({ prompt, brief, stderr }) =>

@@ -1,9 +1,9 @@
 import { useRef, useState } from "preact/hooks";
-import type { Review } from "../../../../features/control/page/task.ts";
+import type { ShownTask } from "../../../../features/control/page/task.ts";
 import { Notice } from "../parts/basics.tsx";
 
 /** A plan's evidence is the tip of its branch, and it changes too when a task joins it. */
-function editionOf({ task }: Review): string {
+function editionOf({ task }: ShownTask): string {
   const size = Object.values(task.counts ?? {}).reduce((sum, count) => sum + count, 0);
   return `${task.run} ${task.evidence?.digest} ${size}`;
 }
@@ -12,7 +12,7 @@ function editionOf({ task }: Review): string {
  * Live updates must not slip newer work under the eyes of somebody who is judging a run. So once an ended
  * run has been shown, the page stays with it, and with its evidence, until `moveOn`. So with a completed plan.
  */
-export function useSeen(latest: Review): [seen: Review, moveOn: () => void] {
+export function useSeen(latest: ShownTask): [seen: ShownTask, moveOn: () => void] {
   const [left, setLeft] = useState("");
   const seen = useRef(latest);
   const { run, state, evidence, group } = seen.current.task;
@@ -28,7 +28,7 @@ export function useSeen(latest: Review): [seen: Review, moveOn: () => void] {
   return [seen.current, () => setLeft(shown)];
 }
 
-function newsOf({ task: seen }: Review, { task: latest }: Review): [news: string, offer: string] {
+function newsOf({ task: seen }: ShownTask, { task: latest }: ShownTask): [news: string, offer: string] {
   if (seen.group) return ["The plan has changed since you opened this.", "Show it as it is now"];
   if (latest.run === seen.run)
     return ["The evidence has been gathered again since you opened this.", "Show the new evidence"];
@@ -38,7 +38,7 @@ function newsOf({ task: seen }: Review, { task: latest }: Review): [news: string
   ];
 }
 
-export function Outdated({ seen, latest, moveOn }: { seen: Review; latest: Review; moveOn(): void }) {
+export function Outdated({ seen, latest, moveOn }: { seen: ShownTask; latest: ShownTask; moveOn(): void }) {
   const [news, offer] = newsOf(seen, latest);
   return (
     <Notice>

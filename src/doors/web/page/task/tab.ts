@@ -1,7 +1,7 @@
-import type { Review } from "../../../../features/control/page/task.ts";
+import type { ShownTask } from "../../../../features/control/page/task.ts";
 import type { Route } from "../lib/route.ts";
 
 export interface TabProps {
-  review: Review;
+  review: ShownTask;
   query: Route["query"];
 }

@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import type { Inbox } from "../../../../features/control/page/inbox.ts";
-import type { Review } from "../../../../features/control/page/task.ts";
+import type { ShownTask } from "../../../../features/control/page/task.ts";
 import { useData } from "../lib/api.ts";
 import { useSyncedDrafts } from "../lib/drafts.ts";
 import { linkToTask, type Route, useTitle } from "../lib/route.ts";
@@ -47,7 +47,7 @@ function useNextNeedy(inbox: Inbox | undefined, id: string): string | undefined 
   return following.current.find((other) => stillNeedy.has(other)) ?? ids.find((other) => other !== id);
 }
 
-const Title = ({ review: { task, phase, submitted } }: { review: Review }) => (
+const Title = ({ review: { task, phase, submitted } }: { review: ShownTask }) => (
   <header class="task-title">
     <h1>{task.summary || task.id}</h1>
     <p>
@@ -64,7 +64,7 @@ const Title = ({ review: { task, phase, submitted } }: { review: Review }) => (
   </header>
 );
 
-function Task({ latest, route, inbox }: { latest: Review; route: Route; inbox?: Inbox }) {
+function Task({ latest, route, inbox }: { latest: ShownTask; route: Route; inbox?: Inbox }) {
   const [review, moveOn] = useSeen(latest);
   const [asking, setAsking] = useState<Asking>();
   const { task } = review;
@@ -108,6 +108,6 @@ function Task({ latest, route, inbox }: { latest: Review; route: Route; inbox?: 
 
 export function TaskPage({ route, inbox }: { route: Route; inbox?: Inbox }) {
   useTitle(route.id ?? "");
-  const loaded = useData<Review>(`tasks/${route.id}`, { live: true });
+  const loaded = useData<ShownTask>(`tasks/${route.id}`, { live: true });
   return <Await loaded={loaded}>{(latest) => <Task latest={latest} route={route} inbox={inbox} />}</Await>;
 }
