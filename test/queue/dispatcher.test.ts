@@ -8,6 +8,7 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
 import { tryLock } from "../../src/platform/lock.ts";
+import { makeRepository } from "../support/git.ts";
 import { newYard, script } from "../support/yard.ts";
 import { copySamples, dispatch, fileOf, operate, plant, recordOf, textOf } from "./support.ts";
 
@@ -96,18 +97,27 @@ test("a dead letter can be requeued, and the operator's commands say what they d
   expect(recordOf(yard, id).payload.amendments).toMatchObject([{ text: "Use CSV", reason: "asked" }]);
 });
 
-test("work that awaits review, or that an open task needs, is not archived", async () => {
+test("work that needs somebody, or that an open task needs, is not archived", async () => {
   const yard = newYard();
+  makeRepository(yard.work, { "a.txt": "a\n" });
   const { run, submit, control, task } = await yard.connect();
-  const names = ["unreviewed", "needed", "done"];
-  await Promise.all(names.map((name) => run(name, "Work")));
-  for (const name of ["needed", "done"]) await control("accept", name, 1);
+  const terms = {
+    unreviewed: {},
+    needed: {},
+    failed: { backend: "echo", options: { fail: "auth" } },
+    unmerged: { isolation: "worktree" },
+    done: {},
+  };
+  const names = Object.keys(terms);
+  await Promise.all(names.map((name) => run(name, "Work", terms[name])));
+  for (const name of ["needed", "unmerged", "done"]) await control("accept", name, 1);
   await submit("later", "Work", { depends_on: ["needed"], start: false });
   const uuids = await Promise.all(names.map(async (name) => (await task(name)).uuid));
   for (const id of uuids)
     writeFileSync(fileOf(yard, id), textOf(yard, id).replace(/^created: .*/m, "created: 2020-01-01"));
-  expect(await dispatch(yard)).toEqual({ ok: true, tasks: [], archived: 1 });
-  expect(uuids.map((id) => fileOf(yard, id) !== undefined)).toEqual([true, true, false]);
+  await dispatch(yard);
+  expect(names.filter((_, index) => !fileOf(yard, uuids[index]))).toEqual(["done"]);
+  expect(await control("merge", "unmerged", 1)).toMatchObject({ ok: true });
 });
 
 test("neither a locked task nor a damaged file holds up a pass", async () => {

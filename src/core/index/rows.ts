@@ -1,6 +1,6 @@
 // What a listing needs to know of a task, and how listings filter and order. Stores index these rows.
 
-import { failedMerge } from "../landing/state.ts";
+import { awaitsMerge, failedMerge } from "../landing/state.ts";
 import { holds } from "../paths.ts";
 import type { Review, Run } from "../task/account.ts";
 import { getsVerdict } from "../task/kinds.ts";
@@ -13,7 +13,7 @@ import { standingDoubts } from "../verdict/doubts.ts";
 import { timeKey } from "./marks.ts";
 
 /** Raise this when `Row` or `rowOf` changes, so that stored indexes are rebuilt. */
-export const ROW_VERSION = 2;
+export const ROW_VERSION = 3;
 
 export type RunRow = Pick<Run, "backend" | "model" | "worker" | "outcome" | "usage"> & {
   started: number;
@@ -67,9 +67,9 @@ function expiryOf(task: Task, state: State): number | undefined {
   const created = parseTime(task.created);
   const isSettled = isTerminal(task.status) && state !== "in-progress" && state !== "unknown";
   if (created === undefined || !isSettled || task.queue_location !== "queue") return undefined;
-  return awaitsVerdict(task) || failedMerge(task) || task.taskyard.busy
-    ? undefined
-    : created + task.ttl_days * DAY_MS;
+  // An archived task takes no action, so one that still needs a decision must stay.
+  const needsDecision = awaitsVerdict(task) || awaitsMerge(task) || (state === "failed" && getsVerdict(task));
+  return needsDecision || task.taskyard.busy ? undefined : created + task.ttl_days * DAY_MS;
 }
 
 const SUMMARY_CHARS_MAX = 200;

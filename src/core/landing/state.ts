@@ -8,6 +8,15 @@ const RETRY_MS = { min: 5000, max: 15 * 60_000 };
 
 export const isMerged = (task: Task): boolean => task.taskyard.worktree?.merged === true;
 
+export const isBeingMerged = (task: Task): boolean => task.taskyard.busy?.action === "merge";
+
+/** Accepted, with work that is only on its own branch. */
+export const awaitsMerge = (task: Task): boolean =>
+  stateOf(task) === "accepted" && task.taskyard.worktree !== undefined && !isMerged(task);
+
+/** Accepted, with nothing left to merge. */
+export const isDone = (task: Task): boolean => stateOf(task) === "accepted" && !awaitsMerge(task);
+
 export const landsByItself = (task: Task): boolean =>
   termsOf(task)?.land === true && task.taskyard.worktree !== undefined;
 

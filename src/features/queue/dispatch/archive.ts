@@ -5,7 +5,7 @@ import { TERMINAL_STATUSES } from "../../../core/task/task.ts";
 import { changeTask } from "../../../engine/tasks/change.ts";
 import { type Dispatcher, tryWrite } from "./dispatcher.ts";
 
-/** Returns how many tasks it moved. Work that awaits review never expires. */
+/** Returns how many tasks it moved. */
 export async function archiveExpired(dispatcher: Dispatcher): Promise<number> {
   const { store } = dispatcher.context;
   const { rows } = await store.list({ statuses: [...TERMINAL_STATUSES], order: "newest", limit: Infinity });
