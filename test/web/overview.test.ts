@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { makeRepository } from "../support/git.ts";
 import { newYard, script } from "../support/yard.ts";
 import { signedIn, startUi } from "./ui.ts";
 
@@ -81,4 +82,22 @@ test("lists and the graph are bounded, say what they leave out, and pass over a 
   expect(new Set(graph.nodes.map(({ id }) => id))).toEqual(new Set(ids.slice(0, 100)));
   expect([graph.edges.length, graph.total.nodes]).toEqual([99, 104]);
   expect((await page.get("graph", { around: "alone" })).nodes).toEqual([]);
+});
+
+test("in the graph, accepted work blocks until it has landed, if it lands by itself", async () => {
+  const yard = newYard();
+  makeRepository(yard.work, { "a.txt": "a\n" });
+  const lead = await yard.connect();
+  await lead.run("first", script({ sh: "echo theirs > a.txt" }), { land: true });
+  await lead.submit("second", "Work", { depends_on: ["first"], start: false });
+  yard.write("a.txt", "in the way\n");
+  await lead.control("accept", "first", 1);
+  expect(await lead.settled("first")).toMatchObject({ state: "accepted", merged: false });
+  const page = await signedIn(await startUi(yard));
+  const nodes = async () => (await page.get("graph")).nodes;
+  expect(await nodes()).toMatchObject([{ id: "first", blocks: true }, { state: "blocked" }]);
+
+  yard.write("a.txt", "a\n");
+  await lead.control("merge", "first", 1);
+  expect(await nodes()).toMatchObject([{ id: "first", blocks: false }, { state: "ready" }]);
 });

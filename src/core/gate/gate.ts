@@ -14,6 +14,10 @@ import { changedSinceAccepted } from "../verdict/verdict.ts";
 /** By the id in `depends_on`. Undefined for one that is missing or cannot be read. */
 export type Dependencies = Map<string, Task | undefined>;
 
+/** For a task with attempts, ask this of its winner. */
+export const blocksDependents = (task: Task | undefined): boolean =>
+  !task || stateOf(task) !== "accepted" || isYetToLand(task);
+
 /** What the gate must know beyond the task. A fact that is left out stands in nobody's way. */
 export interface GateFacts {
   dependencies?: Dependencies;
@@ -67,9 +71,7 @@ const RULES = {
     },
 
   dependencies(task, { dependencies = new Map() }) {
-    const unmet = [...dependencies].filter(
-      ([, other]) => !other || stateOf(other) !== "accepted" || isYetToLand(other),
-    );
+    const unmet = [...dependencies].filter(([, other]) => blocksDependents(other));
     const standing = (other: Task) =>
       stateOf(other) === "accepted" ? "accepted, and yet to land" : stateOf(other);
     const named = unmet.map(([id, other]) => `${id} (${other ? standing(other) : "unreadable"})`);

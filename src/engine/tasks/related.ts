@@ -10,18 +10,21 @@ import type { Context } from "../context.ts";
 
 export type TaskReader = (id: string) => Promise<Task | undefined>;
 
-/** A task with attempts is stood for by its winner, once it has one. `read` may know tasks that the store does not. */
+/** A task with attempts is stood for by its winner, once it has one. */
+export async function asDependency(named: Task | undefined, read: TaskReader): Promise<Task | undefined> {
+  const winner = named?.taskyard.group?.winner?.id;
+  return winner ? read(winner).catch(() => undefined) : named;
+}
+
+/** `read` may know tasks that the store does not. */
 export async function dependenciesOf(
   { store }: Context,
   task: Task,
   read: TaskReader = (id) => store.get(uuidOf(id)),
 ): Promise<Dependencies> {
   const dependencies: Dependencies = new Map();
-  for (const id of task.taskyard.input?.depends_on ?? []) {
-    const named = await read(id).catch(() => undefined);
-    const winner = named?.taskyard.group?.winner?.id;
-    dependencies.set(id, winner ? await read(winner).catch(() => undefined) : named);
-  }
+  for (const id of task.taskyard.input?.depends_on ?? [])
+    dependencies.set(id, await asDependency(await read(id).catch(() => undefined), read));
   return dependencies;
 }
 
@@ -43,4 +46,14 @@ export async function tasksBeside({ store, homeId, runner }: Context, task: Task
     : [];
   // On another machine the same path is another checkout.
   return runner ? others.filter((other) => (homeWithFiles(other) ?? homeId) === homeId) : others;
+}
+
+/** The records of these rows. One that has been damaged since it was indexed hides no other. */
+export async function readableTasks({ store }: Context, rows: Iterable<{ uuid: string }>): Promise<Task[]> {
+  const tasks: Task[] = [];
+  for (const { uuid } of rows) {
+    const task = await store.get(uuid).catch(() => undefined);
+    if (task) tasks.push(task);
+  }
+  return tasks;
 }

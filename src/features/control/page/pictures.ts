@@ -1,14 +1,18 @@
 // The data of the dependency graph and the timeline. Both are bounded, and say what they leave out.
 
+import { blocksDependents } from "../../../core/gate/gate.ts";
 import { uuidOf } from "../../../core/ids.ts";
-import { RANK_UNDER_WAY, type Row, sortKey } from "../../../core/index/rows.ts";
-import { LOCATIONS } from "../../../core/task/task.ts";
+import { type Row, sortKey } from "../../../core/index/rows.ts";
+import { dependencyIds, idOf } from "../../../core/task/state.ts";
+import { LOCATIONS, type Task } from "../../../core/task/task.ts";
 import { clip } from "../../../core/text.ts";
 import type { Context } from "../../../engine/context.ts";
+import { asDependency, readableTasks } from "../../../engine/tasks/related.ts";
+import { phaseOf } from "./phase.ts";
 
-export const NODES_MAX = 100;
+const NODES_MAX = 100;
 /** Layout takes longer with each edge, and a task may have a hundred. */
-export const EDGES_MAX = 300;
+const EDGES_MAX = 300;
 const RUNS_MAX = 400;
 
 const everyRow = async ({ store }: Context): Promise<Row[]> =>
@@ -26,6 +30,32 @@ function neighboursOf(rows: Row[]): Map<string, string[]> {
   return neighbours;
 }
 
+/** The first of these tasks, with the dependencies among them. `total` counts those that are left out too. */
+export async function graphFrom(
+  { store }: Context,
+  tasks: Task[],
+  total: number,
+  phase: (task: Task) => string | Promise<string>,
+) {
+  const shown = tasks.slice(0, NODES_MAX);
+  const uuids = new Set(shown.map(({ id }) => id));
+  const edges = shown.flatMap((task) =>
+    dependencyIds(task).flatMap((from) => (uuids.has(from) ? { from, to: task.id } : [])),
+  );
+  const nodes = [];
+  for (const task of shown) {
+    nodes.push({
+      uuid: task.id,
+      id: idOf(task),
+      state: clip(await phase(task), 64),
+      summary: clip(task.summary, 200),
+      blocks: blocksDependents(await asDependency(task, (id) => store.get(uuidOf(id)))),
+    });
+  }
+  return { nodes, edges: edges.slice(0, EDGES_MAX), total: { nodes: total, edges: edges.length } };
+}
+export type Graph = Awaited<ReturnType<typeof graphFrom>>;
+
 /** Tasks joined by dependencies: those around one task, or else first those that need somebody. */
 export async function graphOf(context: Context, around?: string) {
   const rows = await everyRow(context);
@@ -42,26 +72,13 @@ export async function graphOf(context: Context, around?: string) {
   }
   const shown = new Set([...reached].slice(0, NODES_MAX));
   // In an order that no change of state alters, or the boxes would jump.
-  const nodes = rows
+  const inOrder = rows
     .filter(({ uuid }) => shown.has(uuid))
     .sort((a, b) => (sortKey(a, "newest") < sortKey(b, "newest") ? 1 : -1));
-  const accepted = new Set(rows.filter(({ state }) => state === "accepted").map(({ uuid }) => uuid));
-  function phaseOf({ state, after, rank }: Row): string {
-    if (state !== "approved") return clip(state, 64);
-    if (!after.every((uuid) => accepted.has(uuid))) return "blocked";
-    return rank < RANK_UNDER_WAY ? "ready" : "queued";
-  }
-  const known = new Set(nodes.map(({ uuid }) => uuid));
-  const edges = nodes.flatMap(({ uuid, after }) =>
-    after.filter((from) => known.has(from)).map((from) => ({ from, to: uuid })),
+  return graphFrom(context, await readableTasks(context, inOrder), reached.size, (task) =>
+    phaseOf(context, task),
   );
-  return {
-    nodes: nodes.map((row) => ({ uuid: row.uuid, id: row.id, state: phaseOf(row), summary: row.summary })),
-    edges: edges.slice(0, EDGES_MAX),
-    total: { nodes: reached.size, edges: edges.length },
-  };
 }
-export type Graph = Awaited<ReturnType<typeof graphOf>>;
 
 /** The runs that were under way in the last `hours`, each in the lane of its teammate or else its backend. */
 export async function timelineOf(context: Context, hours: number) {

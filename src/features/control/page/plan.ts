@@ -1,17 +1,18 @@
 // A plan as its page shows it: how far it is, its graph, its merge queue and its report.
+
 import type { Caller } from "../../../core/config/caller.ts";
 import { failedMerge } from "../../../core/landing/state.ts";
 import { hasLanded, isPlan, ownMembers } from "../../../core/plan/group.ts";
 import { causeOf, costsOf, type ReportedTask } from "../../../core/plan/report.ts";
 import type { Placed, Standing } from "../../../core/plan/standing.ts";
 import { invalid } from "../../../core/refusal.ts";
-import { dependencyIds, idOf, openQuestion, stateOf, verdictOf } from "../../../core/task/state.ts";
+import { idOf, openQuestion, stateOf, verdictOf } from "../../../core/task/state.ts";
 import type { Task } from "../../../core/task/task.ts";
 import { clip } from "../../../core/text.ts";
 import type { Context } from "../../../engine/context.ts";
 import { gatherReport } from "../../../engine/groups/report.ts";
 import { surveyOf } from "../../../engine/groups/survey.ts";
-import { EDGES_MAX, type Graph, NODES_MAX } from "./pictures.ts";
+import { graphFrom } from "./pictures.ts";
 
 const AS_TEXT = { plain: (text: string) => clip(text.trim(), 400), code: (text: string) => text };
 
@@ -26,22 +27,6 @@ function phaseIn({ task, standing }: Placed): string {
   if (state === "accepted" && standing !== "done") return "unmerged";
   if (state !== "approved") return state;
   return standing === "needy" ? "ready" : "queued";
-}
-
-function graphOf(own: Placed[]): Graph {
-  const shown = own.slice(0, NODES_MAX);
-  const uuids = new Set(shown.map(({ task }) => task.id));
-  const edges = shown.flatMap(({ task }) =>
-    dependencyIds(task).flatMap((from) => (uuids.has(from) ? { from, to: task.id } : [])),
-  );
-  return {
-    nodes: shown.map((placed) => {
-      const { id: uuid, summary } = placed.task;
-      return { uuid, id: idOf(placed.task), summary, state: phaseIn(placed) };
-    }),
-    edges: edges.slice(0, EDGES_MAX),
-    total: { nodes: own.length, edges: edges.length },
-  };
 }
 
 /** What is accepted and not yet on the branch, in the order in which it is taken. */
@@ -94,7 +79,12 @@ export async function planOf(context: Context, caller: Caller, plan: Task) {
   const report = await gatherReport(context, caller, { plan: plan.id });
   return {
     progress,
-    graph: graphOf(own),
+    graph: await graphFrom(
+      context,
+      own.map(({ task }) => task),
+      own.length,
+      (task) => phases.get(task.id) ?? stateOf(task),
+    ),
     merge_queue: mergeQueueOf(all),
     report: report.tasks.map((one) => entryOf(one, phases.get(one.view.uuid))),
     costs: costsOf(report),

@@ -58,7 +58,7 @@ function Picture({ data, around, isFitted }: { data: Graph; around?: string; isF
     setZoom(isFitted ? Math.min(1, room / width, (innerHeight * FITTED_HEIGHT) / height) : 1);
   }, [isFitted, width, height]);
   const byUuid = new Map(nodes.map((node) => [node.uuid, node]));
-  const blocks = (uuid: string) => !["accepted", "merged"].includes(byUuid.get(uuid)?.state ?? "");
+  const blocks = (uuid: string) => byUuid.get(uuid)?.blocks;
   const blockersOf = (uuid: string) =>
     edges.filter(({ from, to }) => to === uuid && blocks(from)).map(({ from }) => byUuid.get(from)?.id);
   return (
