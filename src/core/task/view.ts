@@ -71,15 +71,16 @@ export interface Surroundings {
   /** How the task would begin next, and what the gate knows for that. */
   way: Way;
   facts: GateFacts;
-  hasRunners: boolean;
+  /** What a chore that has not begun waits for, if that is another machine. */
+  choreWaitsFor?: string;
 }
 
-function blockedBy(task: Task, { way, facts, hasRunners }: Surroundings): string[] {
+function blockedBy(task: Task, { way, facts, choreWaitsFor }: Surroundings): string[] {
   const { input, busy, pending, held } = task.taskyard;
   const reviewWaitsFor =
     way === "review" ? obstaclesOf(task, way, facts).flatMap(({ labels }) => labels) : [];
   if (reviewWaitsFor.length > 0) return reviewWaitsFor;
-  if (busy && !busy.supervision && hasRunners) return ["the runner with its files has yet to take it"];
+  if (busy && !busy.supervision && choreWaitsFor) return [choreWaitsFor];
   const dependency = failedMerge(task)?.dependency;
   if (dependency) return [dependency];
   const isYetToRun = input !== undefined && ["pending-approval", "approved"].includes(task.status);

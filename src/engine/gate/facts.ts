@@ -98,7 +98,7 @@ export class Gate {
     const until = load.pauses.get(backend);
     const pause = until ? { backend, until } : undefined;
     const { machines } = context;
-    const absence = anywhere && machines.hasRunners ? undefined : installationProblem();
+    const absence = anywhere ? machines.whyNothingStarts() : installationProblem();
     if (absence) return { pause, absence };
     if (caps) return { pause, isFull: !hasSlot(task.target_agent, await launchesOf(context), caps) };
     if (way === "review") {

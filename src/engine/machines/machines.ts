@@ -1,6 +1,7 @@
 // All that differs between one machine on files and many on a shared store.
+
 import type { Load } from "../../core/gate/load.ts";
-import type { Machine } from "../../core/gate/machines.ts";
+import type { Machine, Offer } from "../../core/gate/machines.ts";
 import type { Environment } from "../../core/run/environment.ts";
 import type { Task } from "../../core/task/task.ts";
 
@@ -25,7 +26,7 @@ export interface Environments {
 }
 
 export interface Machines {
-  /** Runs happen on runners, each of which has a copy of its own of their logs. */
+  /** Only for refusing what means nothing without runners. Any other difference gets a member of its own. */
   readonly hasRunners: boolean;
   /** Whether this process starts pending runs. */
   readonly startsRuns: boolean;
@@ -42,13 +43,25 @@ export interface Machines {
   /** Whether another home has stopped answering for its jobs. */
   isLost(home: string): Promise<boolean>;
 
+  /** Each backend, as the machines that do runs offer it. Asking may start the agent CLIs. */
+  offers(): Promise<(Offer & { runners?: string[] })[]>;
+  /** The backends that a pending run could go to. It starts no process. */
+  backendNames(): Promise<string[]>;
+  isInstalled(backend: string): Promise<boolean>;
+  /** Whether it is installed where the task's files are, and may do the task with no further approval. */
+  canTakeOver(task: Task, backend: string): Promise<boolean>;
+
   /** Whether this process could start some run of that backend. */
   hasRoomFor(backend: string, load: Load): boolean;
   /** Why this process cannot do the task's pending run. */
   whyNotHere(task: Task, load: Load): string | undefined;
   /** Why no machine has begun the task's pending run, if it is for want of one. */
   whyNobodyRuns(task: Task, load: Load): Promise<string | undefined>;
+  /** Why no job at all can begin, where that is up to this process. */
+  whyNothingStarts(): string | undefined;
   canDoChore(task: Task): boolean;
+  /** What a chore that has not begun waits for, if that is another machine. */
+  readonly choreWaitsFor?: string;
 
   /** From now on this process looks after the jobs of its machine. */
   attend(): Promise<void>;
@@ -57,4 +70,6 @@ export interface Machines {
   /** Puts what the supervisor of the latest run or chore wrote where every reader finds it. */
   shipRun(task: Task): Promise<void>;
   shipChore(task: Task): Promise<void>;
+  /** The size of a file in a job's folder, where that is this machine's copy and not the store's own. */
+  sizeOfCopy(path: string): number;
 }

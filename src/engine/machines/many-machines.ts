@@ -1,7 +1,8 @@
 // On a shared store runners do the runs, and each machine delivers what its supervisors write.
+
 import { fits, hasRoom, homeWithFiles, machineSchema, offers, runnerWait } from "../../core/gate/machines.ts";
 import type { Task } from "../../core/task/task.ts";
-import { isDirectory } from "../../platform/paths.ts";
+import { isDirectory, sizeOf } from "../../platform/paths.ts";
 import { withoutPassword } from "../../store/address.ts";
 import type { Context } from "../context.ts";
 import { attendOwnJobs } from "./attend.ts";
@@ -9,6 +10,7 @@ import { wakeCourier } from "./courier.ts";
 import type { Machines } from "./machines.ts";
 import { markUndelivered, shipEvidence, shipRun, undeliveredJobs } from "./outbox.ts";
 import { isInContact, MACHINES, machinesInContact } from "./presence.ts";
+import { canRunnerTakeOver, offeredNames, runnersOffers } from "./runners-backends.ts";
 
 const hasDirectory = ({ taskyard: { input } }: Task) =>
   input?.repo !== undefined || isDirectory(input?.cwd ?? "");
@@ -38,6 +40,11 @@ export function manyMachines(context: Context): Machines {
     isHere,
     isLost: async (other) => !(await isInContact(context, other)),
 
+    offers: () => runnersOffers(context),
+    backendNames: () => offeredNames(context),
+    isInstalled: async (backend) => (await offeredNames(context)).includes(backend),
+    canTakeOver: (task, backend) => canRunnerTakeOver(context, task, backend),
+
     hasRoomFor: (backend, { running }) =>
       runner !== undefined && offers(runner(), backend) && hasRoom(runner(), running),
 
@@ -50,6 +57,9 @@ export function manyMachines(context: Context): Machines {
 
     whyNobodyRuns: async (task, { running }) => runnerWait(task, await machinesInContact(context), running),
 
+    whyNothingStarts: () => undefined,
+
+    choreWaitsFor: "the runner with its files has yet to take it",
     canDoChore(task) {
       const holder = task.taskyard.busy?.action === "prepare" ? undefined : homeWithFiles(task);
       return holder ? isHere(holder) : hasDirectory(task);
@@ -71,5 +81,6 @@ export function manyMachines(context: Context): Machines {
     },
     shipRun: (task) => shipRun(context, task),
     shipChore: (task) => shipEvidence(context, task),
+    sizeOfCopy: sizeOf,
   };
 }

@@ -1,12 +1,15 @@
 // On files every job runs here, and its supervisor writes straight to the store.
+
 import { backendNames } from "../../core/config/config.ts";
 import { backendOf } from "../../core/task/state.ts";
 import type { Task } from "../../core/task/task.ts";
+import { installationProblem } from "../../platform/installation.ts";
 import type { Context } from "../context.ts";
 import { keptEnvironments } from "./kept-environments.ts";
 import type { Machines } from "./machines.ts";
 
 const nothingToDo = async () => {};
+const local = () => import("./local-backends.ts");
 
 export function oneMachine(context: Context): Machines {
   const isConfigured = (backend: string) => backendNames(context.config()).includes(backend);
@@ -24,14 +27,20 @@ export function oneMachine(context: Context): Machines {
     isHere: () => true,
     // Nothing is known of other homes that share the queue, so their jobs are left to them.
     isLost: async () => false,
+    offers: async () => (await local()).localOffers(context),
+    backendNames: async () => backendNames(context.config()),
+    isInstalled: async (backend) => (await local()).isInstalledHere(context, backend),
+    canTakeOver: async (task, backend) => (await local()).canTakeOverHere(context, task, backend),
     hasRoomFor: isConfigured,
     whyNotHere,
     whyNobodyRuns: async (task) => whyNotHere(task),
+    whyNothingStarts: installationProblem,
     // There is no other machine to wait for, so a missing directory fails the job instead.
     canDoChore: () => true,
     attend: nothingToDo,
     expectOutcome: nothingToDo,
     shipRun: nothingToDo,
     shipChore: nothingToDo,
+    sizeOfCopy: () => 0,
   };
 }

@@ -1,19 +1,10 @@
-import { AGENT_CLIS, backendNamed } from "../../core/config/config.ts";
-import { offers } from "../../core/gate/machines.ts";
+import { AGENT_CLIS } from "../../core/config/config.ts";
 import type { Source } from "../../core/project/sources.ts";
-import { must, Refusal } from "../../core/refusal.ts";
+import { Refusal } from "../../core/refusal.ts";
 import type { Context } from "../context.ts";
-import { describeBackend } from "../describe-backend.ts";
-import { machinesInContact } from "../machines/presence.ts";
-
-async function isInstalled(context: Context, name: string): Promise<boolean> {
-  if (context.machines.hasRunners)
-    return (await machinesInContact(context)).some((machine) => offers(machine, name));
-  return (await describeBackend(must(backendNamed(context.config(), name)), context.env)).available;
-}
 
 export async function installedAgentClis(context: Context): Promise<string[]> {
-  const answers = await Promise.all(AGENT_CLIS.map((name) => isInstalled(context, name)));
+  const answers = await Promise.all(AGENT_CLIS.map((name) => context.machines.isInstalled(name)));
   return AGENT_CLIS.filter((_, index) => answers[index]);
 }
 

@@ -11,10 +11,11 @@ export async function homesToAsk(context: Context): Promise<string[]> {
 
 /** The directory as this machine sees it, or else as the first runner that has it does. */
 export async function survey(context: Context, cwd: string) {
-  for (const home of await homesToAsk(context)) {
+  const homes = await homesToAsk(context);
+  for (const home of homes) {
     const found = await ask(context, home, "survey", cwd);
     if (found && found !== UNREACHABLE) return { ...found, home };
   }
-  const where = context.machines.hasRunners ? ", here or on a runner" : "";
+  const where = homes.length > 1 ? ", here or on a runner" : "";
   throw invalid(`cwd ${cwd} is not an existing directory${where}. Create it, or name another.`);
 }

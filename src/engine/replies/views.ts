@@ -23,7 +23,11 @@ export async function viewsOf(context: Context, caller: Caller, tasks: Task[]): 
   for (const task of tasks) {
     const start = nextStartOf(task);
     const facts = await gate.facts(task, start);
-    const own = viewOf(task, caller, { way: start.way, facts, hasRunners: context.machines.hasRunners });
+    const own = viewOf(task, caller, {
+      way: start.way,
+      facts,
+      choreWaitsFor: context.machines.choreWaitsFor,
+    });
     const view = { ...own, last_active: await lastActiveOf(context, task) };
     const groups = isGroup(task) && (await import("../groups/view.ts"));
     views.push(groups ? await groups.withMembersView(context, task, view, tasks.length === 1) : view);

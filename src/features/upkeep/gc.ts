@@ -19,7 +19,6 @@ import { placedHere, workplaceOf } from "../../engine/jobs/workplace.ts";
 import { lookForLanding, withLanding } from "../../engine/landing/recognise.ts";
 import { writeTask } from "../../engine/tasks/write.ts";
 import { ifPresent } from "../../platform/durable.ts";
-import { sizeOf } from "../../platform/paths.ts";
 import { FILES } from "../../supervisor/folder.ts";
 import { artifactFiles } from "../../workspace/artifact-file.ts";
 import { keepArtifacts } from "../../workspace/checkout/kept-artifacts.ts";
@@ -107,7 +106,7 @@ async function dropLog(
 ): Promise<number> {
   // On a shared store, the machine that did the run has a copy of its own.
   const copy = join(taskFolder(home, uuid, run), FILES[name]);
-  const copied = machines.hasRunners ? sizeOf(copy) : 0;
+  const copied = machines.sizeOfCopy(copy);
   const stored = Math.max(
     ((await store.files.size(uuid, runFile(run, name))) ?? 0) - REMAINS[name].length,
     0,

@@ -1,6 +1,8 @@
 import { type Finding, warning } from "../../../core/finding.ts";
+import { homeWithFiles } from "../../../core/gate/machines.ts";
+import { isDone } from "../../../core/landing/state.ts";
 import { messageOf } from "../../../core/refusal.ts";
-import { idOf, latestRun, stateOf } from "../../../core/task/state.ts";
+import { idOf, stateOf } from "../../../core/task/state.ts";
 import type { Task } from "../../../core/task/task.ts";
 import type { Context } from "../../../engine/context.ts";
 import { placedHere, workplaceOf } from "../../../engine/jobs/workplace.ts";
@@ -12,12 +14,10 @@ const SHOWN_MAX = 20;
 /** Each costs a few git commands. */
 const EXAMINED_MAX = 200;
 
-function needsItsRepository({ homeId, machines }: Context, task: Task): boolean {
-  const { repository, worktree } = task.taskyard;
-  const state = stateOf(task);
-  const isOver = state === "discarded" || (state === "accepted" && (!worktree || worktree.merged));
-  const isHere = !machines.hasRunners || latestRun(task)?.supervision?.home === homeId;
-  return repository !== undefined && !isOver && isHere;
+function needsItsRepository({ machines }: Context, task: Task): boolean {
+  const isOver = stateOf(task) === "discarded" || isDone(task);
+  // Until a runner has taken it, it is on no machine.
+  return task.taskyard.repository !== undefined && !isOver && machines.isHere(homeWithFiles(task) ?? "");
 }
 
 async function examine(context: Context, task: Task): Promise<Trouble | undefined> {
