@@ -28,9 +28,13 @@ export const toolCallsOf = (runFolder: string): string[] =>
     .filter((name) => /^\d+$/.test(name))
     .flatMap((run) => textsOf(join(dirname(runFolder), run), "tool"));
 
+const TOOL_REMEDY =
+  "If it needed that, list the command in its backend's settings.commands in config.yml, " +
+  "or raise settings.permission there, and continue.";
+
 export function deniedIn(runFolder: string): Remark[] {
   const calls = textsOf(runFolder, "denied");
-  const text = `The worker was refused: ${someOf(calls)}. If it needed that, widen its permission and continue.`;
+  const text = `The worker was refused: ${someOf(calls)}. ${TOOL_REMEDY}`;
   return calls.length ? [{ kind: "denied", text }] : [];
 }
 

@@ -101,3 +101,18 @@ test("a file as people save it gives the same plan, a fault names its place, and
     });
   expect((await lead.query("list")).tasks).toEqual([]);
 });
+
+test("a task that its checks did not accept, since its worker was refused a tool and changed nothing, says so", async () => {
+  const { yard, apply } = await planYard();
+  const refused = { emit: { type: "progress", kind: "denied", text: "Bash: make" } };
+  const { stdout: report } = await apply(planOf([{ id: "a", prompt: script(refused) }]));
+  const remedy = /was refused: "Bash: make"\..*settings\.commands.*config\.yml/;
+  expect(report).toContain("The worker changed nothing.");
+  expect(report).toMatch(remedy);
+  const { stdout: result } = await yard.cli(["result", "p.a"]);
+  expect(result).toContain("The worker changed nothing.");
+  expect(result).toMatch(remedy);
+
+  const { stderr } = await yard.cli(["discard", "p", "--expected-run", "0"]);
+  expect(stderr).toContain("Cancel it first");
+});

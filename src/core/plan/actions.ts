@@ -42,6 +42,8 @@ export function groupStateProblem(action: string, task: Task): string | undefine
     // Its tasks may still be stopping.
     if (cancel && state === "in-progress") return undefined;
   }
+  if (action === "discard" && state === "in-progress")
+    return "it is in-progress. Cancel it first, or discard only the tasks that you do not want.";
   if (!from.includes(state))
     return `it is ${state}, and that needs ${from.join(", ")}. ${WAY_OUT[state] ?? "See next for what is possible."}`;
   if (action === "discard" && worktree?.merged) return "it has landed. Revert its commits to undo it.";

@@ -6,7 +6,7 @@ import { stepsFor, type Words } from "../task/steps.ts";
 import type { TaskView } from "../task/view.ts";
 import { bullets, clip, few } from "../text.ts";
 import { doubtLine, standingDoubts } from "../verdict/doubts.ts";
-import type { Evidence } from "../verdict/evidence.ts";
+import { type Evidence, NO_WORK, showsWork } from "../verdict/evidence.ts";
 import type { Standing } from "./standing.ts";
 
 export interface ReportedTask {
@@ -85,7 +85,7 @@ interface Writing {
 const MARKDOWN: Writing = { plain, code };
 
 export function causeOf(
-  { view, standing, behind, unfinished }: ReportedTask,
+  { view, standing, behind, unfinished, evidence: gathered }: ReportedTask,
   { plain, code } = MARKDOWN,
 ): string {
   const { state, run, reason, detail, evidence, blocked_by } = view;
@@ -106,7 +106,8 @@ export function causeOf(
   if (unfinished.length > 0) return "The worker left something unfinished.";
   if (evidence?.passed === false) return "Its evidence failed.";
   if (view.review?.run === run && view.review.verdict === "changes") return "Its reviewer asks for changes.";
-  return standingDoubts(evidence).length > 0 ? "Its evidence is in doubt." : "It waits for your verdict.";
+  if (standingDoubts(evidence).length > 0) return "Its evidence is in doubt.";
+  return gathered && !showsWork(gathered) ? NO_WORK : "It waits for your verdict.";
 }
 
 function needText(task: ReportedTask, dependents: ReportedTask[], command?: CommandWriter): string {
@@ -115,10 +116,12 @@ function needText(task: ReportedTask, dependents: ReportedTask[], command?: Comm
     dependents.filter((other) => other.standing === standing).map((other) => other.view.id);
   const [stranded, held] = [waiting("stranded"), waiting("held")];
   const problems = view.state === "completed" ? (view.evidence?.problems ?? []) : [];
+  const refusals = task.evidence?.remarks?.filter(({ kind }) => kind === "denied") ?? [];
   return item(title(view), [
     causeOf(task).trim(),
     ...few(unfinished, 5).map((text) => `Unfinished: ${plain(text)}`),
     ...problems.map((text) => `Problem: ${plain(text)}`),
+    ...refusals.map(({ text }) => plain(text, 600)),
     ...reservations(task),
     stranded.length > 0 && `It strands ${ids(stranded)}.`,
     held.length > 0 && `It holds up ${ids(held)}.`,

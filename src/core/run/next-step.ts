@@ -6,14 +6,10 @@ import type { Run } from "../task/account.ts";
 import { hasFallback, latestRun, stateOf, termsOf } from "../task/state.ts";
 import { isTerminal, type Task } from "../task/task.ts";
 import { standingDoubts } from "../verdict/doubts.ts";
-import type { Evidence } from "../verdict/evidence.ts";
+import { type Evidence, showsWork } from "../verdict/evidence.ts";
 import { isBackendAtFault } from "./fallback.ts";
 import { wouldRecur } from "./reasons.ts";
 import { mayRunByItself } from "./runs.ts";
-
-/** The reviewer need not look at a task that shows no work at all only because its checks pass. */
-const showsWork = ({ artifacts, changed }: Evidence) =>
-  artifacts.length > 0 || !changed || changed.length > 0;
 
 /** Checks that were never reached are the fault of the one that timed out before them. */
 const couldAllRun = ({ checks, interrupted }: Evidence) =>

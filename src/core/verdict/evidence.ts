@@ -98,6 +98,12 @@ export interface Evidence {
   commit?: string;
 }
 
+/** Checks also pass where nothing was done, so such a task is never accepted by itself. */
+export const showsWork = ({ artifacts, changed }: Evidence): boolean =>
+  artifacts.length > 0 || !changed || changed.length > 0;
+
+export const NO_WORK = "The worker changed nothing.";
+
 /** The SHA-256 of each file in the artifacts and each changed file; null for one that was deleted. */
 export type Manifest = Record<string, string | null>;
 

@@ -56,8 +56,9 @@ async function reported(
   const unfinished = isNeedy
     ? (await readResult(context, task, run).catch(() => undefined))?.unfinished
     : undefined;
+  const isJudged = standing === "done" || (standing === "needy" && view.state === "completed");
   const gathered =
-    standing === "done" && run?.evidence && (await readEvidence(context, task, run.n).catch(() => undefined));
+    isJudged && run?.evidence && (await readEvidence(context, task, run.n).catch(() => undefined));
   const evidence = gathered ? gathered.evidence : undefined;
   return { view, standing, behind, evidence, unfinished: unfinished ?? [], verdict: verdictOf(task) };
 }

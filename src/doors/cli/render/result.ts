@@ -1,7 +1,15 @@
 import { bytes, usageText } from "../../../core/figures.ts";
 import { few } from "../../../core/text.ts";
 import { doubtLine, evidenceWord } from "../../../core/verdict/doubts.ts";
-import type { ArtifactFact, CheckFact, Doubt, Evidence, FileChange } from "../../../core/verdict/evidence.ts";
+import {
+  type ArtifactFact,
+  type CheckFact,
+  type Doubt,
+  type Evidence,
+  type FileChange,
+  NO_WORK,
+  showsWork,
+} from "../../../core/verdict/evidence.ts";
 import type { resultOf } from "../../../features/control/queries/details.ts";
 import { harmless, indent, lines, oneLine, paint, paragraphs, type Style, section } from "../terminal.ts";
 import { reviewText } from "./review.ts";
@@ -75,6 +83,7 @@ function evidenceText(evidence: Evidence): string {
   return paragraphs(
     section(heading, findings, ["bold", colour]),
     section(`Changed${doubt}`, few(changed.map(changeLine), CHANGES_SHOWN_MAX)),
+    !showsWork(evidence) && paint("yellow", NO_WORK),
   );
 }
 

@@ -118,7 +118,7 @@ export const SUBMIT: Record<string, Flags> = {
 
 /** At the top of a plan these describe the plan, and are no defaults for its tasks. */
 export const PLAN = {
-  id: text("name", "the plan's name (default: the file's)"),
+  id: text("name", "the plan's name (default: the file's; for a TODO.md or the like, its folder's)"),
   branch: text("name", "where its tasks land (default: taskyard/<id>)"),
   base: text("branch", "what that starts from and merges into (default: the one checked out)"),
   max_parallel: number("n", "how many of its tasks run at once"),
