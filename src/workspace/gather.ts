@@ -9,6 +9,7 @@ import { markedFiles } from "./changes/markers.ts";
 import { keepRun } from "./changes/runs.ts";
 import { examine, examineDirectory, type Occasion } from "./cross-check/examine.ts";
 import { runChecks } from "./cross-check/reports.ts";
+import { loadScanner } from "./cross-check/scan.ts";
 import { artifactName, fingerprint, MISSING } from "./fingerprint.ts";
 import { runPreCommit } from "./landing/pre-commit.ts";
 import { charge, enter, type Ledger, passOver, readLedger } from "./ledger.ts";
@@ -91,6 +92,7 @@ async function gatherInRepository(
 ): Promise<Gathered> {
   const ledger = readLedger(place);
   if (!ledger.seen && !place.worktree) ledger.untracked = true;
+  setImmediate(loadScanner);
   await closeRun(place, ledger, neighbours);
   const hook = inWorktree(place) ? await runPreCommit(place, ledger, shell) : { refusals: [], remarks: [] };
   const objects = objectsOf(place);
@@ -105,7 +107,7 @@ async function gatherInRepository(
   const prepared = editsOfPrepared(ledger).map(({ path }) => fromCwd(place, path));
 
   // Not beside the checks: when one ends, all that the supervisor has started is stopped as its leftover.
-  const diff = await patchOf(place, ledger, changes, objects);
+  const diff = await patchOf(place, ledger, changes, objects, { isWhole: true });
   const examined = { ...occasion, isUntracked: ledger.untracked, ledger, changes };
   const answer = await examine(place, examined, shell, () => checkApart(place, ledger, shell));
   answer.remarks.push(...hook.remarks);

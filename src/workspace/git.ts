@@ -1,9 +1,9 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { inheritable, RUN_VARIABLE } from "../core/run/environment.ts";
-import { ifPresent } from "../platform/durable.ts";
-import { system } from "../platform/system.ts";
+import { gitDirectories, tipOnFile } from "./git-files.ts";
+import { runToEnd } from "./git-process.ts";
 import { sandboxAround } from "./sandbox/marker.ts";
 
 const OUTPUT_BYTES_MAX = 500_000_000;
@@ -31,7 +31,6 @@ export interface GitOptions {
 
 /** For commands whose exit code is an answer. `root` is the top of a checkout. */
 export async function tryGit(root: string, args: string[], options: GitOptions = {}) {
-  const { execa } = await import("execa");
   const inherited = Object.entries({
     ...inheritable(process.env),
     [RUN_VARIABLE]: process.env[RUN_VARIABLE],
@@ -50,34 +49,9 @@ export async function tryGit(root: string, args: string[], options: GitOptions =
   const call = sandboxed
     ? (await import("./sandbox/own-git.ts")).confinedGit(sandboxed, root, settings, { args, env })
     : { argv: ["git", "-C", root, ...settings, ...args], env };
-  const [program = "git", ...rest] = call.argv;
-  const child = execa(program, rest, {
-    cwd: "/",
-    ...(options.input === undefined ? { stdin: "ignore" } : { input: options.input }),
-    env: call.env,
-    extendEnv: false,
-    encoding: "buffer",
-    stripFinalNewline: false,
-    maxBuffer: options.maxBuffer ?? OUTPUT_BYTES_MAX,
-    reject: false,
-    detached: options.timeoutMs !== undefined && system.invocation(["git"]).options.detached,
-  });
-  let isLate = false;
-  const giveUp = () => {
-    isLate = true;
-    system.killTree(child);
-  };
-  const timer = options.timeoutMs ? setTimeout(giveUp, options.timeoutMs) : undefined;
-  const result = await child.finally(() => clearTimeout(timer));
-  const text = (bytes?: Uint8Array) => Buffer.from(bytes ?? []).toString();
-  const cause = isLate ? "it did not end in time" : text(result.stderr).trim() || result.shortMessage;
-  return {
-    code: result.isMaxBuffer ? undefined : result.exitCode,
-    output: text(result.stdout),
-    bytes: Buffer.from(result.stdout ?? []),
-    truncated: result.isMaxBuffer,
-    failure: `git ${args[0]} failed in ${root}: ${cause}`,
-  };
+  const { input, maxBuffer = OUTPUT_BYTES_MAX, timeoutMs } = options;
+  const { cause, ...end } = await runToEnd(call.argv, { env: call.env, input, maxBuffer, timeoutMs });
+  return { ...end, output: end.bytes.toString(), failure: `git ${args[0]} failed in ${root}: ${cause}` };
 }
 
 export async function git(root: string, args: string[], options?: GitOptions): Promise<string> {
@@ -104,20 +78,22 @@ export const terminated = (items: string[]): string => items.map((item) => `${it
 export const quoted = (path: string): string =>
   `"${path.replace(/["\\\n\r]/g, (character) => JSON.stringify(character).slice(1, -1))}"`;
 
-export const tipOf = (root: string, branch: string): Promise<string | undefined> =>
-  askGit(root, ["rev-parse", "--quiet", "--verify", `refs/heads/${branch}^{commit}`]);
+/** Undefined where that name stands for nothing. */
+export const objectAt = (root: string, name: string): Promise<string | undefined> =>
+  askGit(root, ["rev-parse", "--quiet", "--verify", name]);
+
+export const tipOf = async (root: string, branch: string): Promise<string | undefined> =>
+  tipOnFile(root, branch) ?? objectAt(root, `refs/heads/${branch}^{commit}`);
+
+/** As `Promise.all`, but a failure waits for the others, so that no git is left at work. */
+export async function together<T extends readonly unknown[] | []>(steps: T) {
+  await Promise.allSettled(steps);
+  return Promise.all(steps);
+}
 
 export const isAncestor = async (root: string, older: string, newer: string, options?: GitOptions) =>
   older === newer ||
   (await askGit(root, ["merge-base", "--is-ancestor", older, newer], options)) !== undefined;
-
-/** The checkout's own git directory, and the one that all worktrees of the repository share. */
-export function gitDirectories(root: string): { own: string; common: string } {
-  const dotGit = join(root, ".git");
-  const pointer = (file: string) => readFileSync(file, "utf8").replace(/^gitdir: |[\r\n]+$/g, "");
-  const own = statSync(dotGit).isDirectory() ? dotGit : resolve(root, pointer(dotGit));
-  return { own, common: resolve(own, ifPresent(() => pointer(join(own, "commondir"))) ?? ".") };
-}
 
 /** Git then reads the repository's objects and those in `others`, and writes only to `folder`. */
 export function privateObjects(repository: string, folder: string, ...others: string[]): GitOptions {

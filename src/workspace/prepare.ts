@@ -39,14 +39,17 @@ export async function settleWorktree(
   ledger: Ledger,
   { beforeRun = false } = {},
 ): Promise<void> {
-  await ensureWorktree(place, ledger);
+  const isNew = await ensureWorktree(place, ledger);
   await compareSharedState(place);
   if (ledger.during === "setup") await closeSetup(place, ledger);
   await finishMove(place, ledger);
   if (beforeRun) await forgetLandedWork(place, ledger);
-  await commitWork(place, ledger);
+  // One that was just made from the base has nothing to commit.
+  if (!isNew || branchOf(place, ledger).tip !== branchOf(place, ledger).baseline) {
+    await commitWork(place, ledger);
+    enter(place, ledger, "rest");
+  }
   mkdirSync(place.cwd, { recursive: true });
-  enter(place, ledger, "rest");
 }
 
 export const needsSetup = (place: InWorktree, ledger: Ledger): boolean =>

@@ -8,7 +8,7 @@ import { PROJECT_FILE } from "../core/project/file-terms.ts";
 import { invalid, messageOf, Refusal } from "../core/refusal.ts";
 import { ifPresent } from "../platform/durable.ts";
 import { realPath } from "../platform/paths.ts";
-import { gitDirectories } from "./git.ts";
+import { gitDirectories } from "./git-files.ts";
 
 export interface ProjectFile {
   /** For messages. */

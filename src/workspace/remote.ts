@@ -1,6 +1,6 @@
 // For a task with `repo`: the machine works in a clone of its own, and the work travels by branch.
 import { mkdirSync, rmSync } from "node:fs";
-import { askGit, git, isAncestor, tipOf, tryGit } from "./git.ts";
+import { askGit, git, isAncestor, objectAt, tipOf, tryGit } from "./git.ts";
 import { pushCommit, remoteTip, TRANSFER } from "./landing/push.ts";
 import { isCheckout } from "./repository.ts";
 import { type InWorktree, inWorktree, type Workplace } from "./workplace.ts";
@@ -12,8 +12,6 @@ export const ORIGIN = "origin";
 const theirs = (branch: string) => `refs/remotes/${ORIGIN}/${branch}`;
 /** Each run replaces the task's commit. This is the one that we last sent or took, and so may replace there. */
 const lastShared = (branch: string) => `refs/taskyard/shared/${branch}`;
-const commitAt = (repository: string, ref: string) =>
-  askGit(repository, ["rev-parse", "--quiet", "--verify", ref]);
 
 const fetching = (branch: string) => `+refs/heads/${branch}:refs/heads/${branch}`;
 
@@ -51,8 +49,8 @@ export async function pull(place: Workplace, { isFirstRun = false } = {}): Promi
   if (!inWorktree(place) || !place.worktree.remote) return;
   const { repository, worktree } = place;
   await fetchInto(place);
-  const pushed = await commitAt(repository, theirs(worktree.branch));
-  const shared = await commitAt(repository, lastShared(worktree.branch));
+  const pushed = await objectAt(repository, theirs(worktree.branch));
+  const shared = await objectAt(repository, lastShared(worktree.branch));
   const own = await tipOf(repository, worktree.branch);
   if (!pushed || pushed === shared) return;
   if (pushed !== own) {
@@ -61,7 +59,7 @@ export async function pull(place: Workplace, { isFirstRun = false } = {}): Promi
       throw new Error(
         `${worktree.remote} already has a branch ${worktree.branch}. Delete it, or choose another id.`,
       );
-    await dropTree(repository, worktree.path);
+    await dropTree(place);
     rmSync(place.ledger, { recursive: true, force: true });
     await git(repository, ["update-ref", `refs/heads/${worktree.branch}`, pushed]);
   }
@@ -72,7 +70,7 @@ export async function pull(place: Workplace, { isFirstRun = false } = {}): Promi
 async function leaseOn({ repository, worktree: { branch } }: InWorktree): Promise<string> {
   const there = await remoteTip(repository, ORIGIN, branch);
   if (!there) return "";
-  const shared = await commitAt(repository, lastShared(branch));
+  const shared = await objectAt(repository, lastShared(branch));
   return shared ?? ((await tryGit(repository, ["cat-file", "-e", there])).code === 0 ? there : "");
 }
 

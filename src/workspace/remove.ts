@@ -4,9 +4,9 @@ import { messageOf } from "../core/refusal.ts";
 import { listed } from "../core/verdict/judge.ts";
 import { ownWork } from "./changes/commit.ts";
 import { holdsWork } from "./changes/landed.ts";
-
 import { mendLink, missingRepository } from "./checkout/link.ts";
-import { git, gitDirectories, privateObjects, tipOf, withScratch } from "./git.ts";
+import { git, privateObjects, tipOf, withScratch } from "./git.ts";
+import { gitDirectories } from "./git-files.ts";
 import { readLedger } from "./ledger.ts";
 import { isCheckout } from "./repository.ts";
 import { look } from "./snapshot.ts";
@@ -78,7 +78,7 @@ export async function removeWorktree(
     const why = hasWorktree(place) && (await whyKeep(place, requireMerged));
     if (why) return { removed: false, why };
     if (!dryRun && hasWorktree(place)) await beforeRemoval?.(place);
-    if (!dryRun) await whileUnsound(place, () => dropTree(place.repository, place.worktree.path));
+    if (!dryRun) await whileUnsound(place, () => dropTree(place));
     return { removed: true };
   } catch (error) {
     return { removed: false, why: messageOf(error) };

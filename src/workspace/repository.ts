@@ -5,6 +5,7 @@ import { invalid, Refusal } from "../core/refusal.ts";
 import { ifPresent } from "../platform/durable.ts";
 import { realPath } from "../platform/paths.ts";
 import { askGit, git, tipOf, tryGit } from "./git.ts";
+import { isPlainBranchName } from "./git-files.ts";
 
 /** A linked worktree or a submodule has a `.git` file; an empty `.git` folder is no repository. */
 export function isCheckout(directory: string): boolean {
@@ -22,7 +23,9 @@ export function findRepository(cwd: string): string | undefined {
 }
 
 const isBranchName = async (repository: string, name: string): Promise<boolean> =>
-  !/^-|\0/.test(name) && (await askGit(repository, ["check-ref-format", `refs/heads/${name}`])) !== undefined;
+  isPlainBranchName(name) ||
+  (!/^-|\0/.test(name) &&
+    (await askGit(repository, ["check-ref-format", `refs/heads/${name}`])) !== undefined);
 
 async function currentBranch(repository: string): Promise<string> {
   const { code, output, failure } = await tryGit(repository, ["symbolic-ref", "--quiet", "HEAD"]);

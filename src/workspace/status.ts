@@ -1,5 +1,6 @@
 // What git knows of a tree, read without writing anything.
 import { fields, type GitOptions, git } from "./git.ts";
+import { isObjectId } from "./git-files.ts";
 
 /** What a path holds, as git's `<mode> <object id>`; null for nothing. */
 export type Entry = string | null;
@@ -67,6 +68,9 @@ export async function readStatus(root: string): Promise<Status> {
 export const stagedPaths = ({ dirty }: Status): string[] =>
   [...dirty].filter(([, file]) => file.staged !== undefined || file.unmerged).map(([path]) => path);
 
+/** Commits never change, and one step after another asks about the same two. */
+let lastCompared: { ids: string; output: string } | undefined;
+
 /** An absent commit stands for the empty tree. */
 export async function compareCommits(
   root: string,
@@ -77,11 +81,10 @@ export async function compareCommits(
   if (older === newer) return [];
   const empty = () => git(root, ["hash-object", "-t", "tree", "--stdin"], { input: "" });
   const trees = [older ?? (await empty()), newer ?? (await empty())];
-  const output = await git(
-    root,
-    ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", ...trees, "--"],
-    options,
-  );
+  const args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", ...trees, "--"];
+  const ids = trees.join();
+  const output = lastCompared?.ids === ids ? lastCompared.output : await git(root, args, options);
+  if (trees.every(isObjectId)) lastCompared = { ids, output };
   return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
     ([, oldMode, newMode, oldId, newId, path = ""]) => ({
       path,

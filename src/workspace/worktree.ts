@@ -6,10 +6,18 @@ import { endingOf } from "../core/verdict/judge.ts";
 import { waitForLock } from "../platform/lock.ts";
 import { copyFiles, removeTree, statIfPresent } from "./checkout/files.ts";
 import { anchorHomeIgnore } from "./checkout/home-ignore.ts";
-import { hasCommit, lostCommit, mendLink, missingRepository, shareFilterKeys } from "./checkout/link.ts";
+import {
+  hasCommit,
+  lostCommit,
+  mendLink,
+  missingRepository,
+  registrationOf,
+  shareFilterKeys,
+} from "./checkout/link.ts";
 import { completeWorktree } from "./checkout/submodules.ts";
 import { filesToCopy } from "./checkout/untracked.ts";
-import { git, gitDirectories, tipOf, tryGit } from "./git.ts";
+import { git, tipOf, tryGit } from "./git.ts";
+import { gitDirectories } from "./git-files.ts";
 import { enter, type Ledger, passOver } from "./ledger.ts";
 import { encloseWorktree, requireInside } from "./sandbox/enclose.ts";
 import { unmarkSandboxed } from "./sandbox/marker.ts";
@@ -48,7 +56,9 @@ export const gitWorktree = (repository: string, ...args: string[]): Promise<stri
   inTurn(repository, "worktrees", () => git(repository, ["worktree", ...args]));
 
 /** Never `git worktree prune`, which would also forget the user's worktrees on a disk that is unplugged. */
-export async function dropTree(repository: string, path: string): Promise<void> {
+export async function dropTree(place: InWorktree): Promise<void> {
+  const { repository } = place;
+  const { path } = place.worktree;
   removeTree(path);
   unmarkSandboxed(path);
   // Fails where git has no such worktree, which is as good.
@@ -61,7 +71,7 @@ export async function dropTree(repository: string, path: string): Promise<void> 
 async function addTree(place: InWorktree, ...what: string[]): Promise<void> {
   const { repository } = place;
   const { path } = place.worktree;
-  await dropTree(repository, path);
+  if (statIfPresent(path) || registrationOf(place)) await dropTree(place);
   await gitWorktree(repository, "add", "--quiet", "--no-checkout", path, ...what);
   shareFilterKeys(repository, gitDirectories(path).own);
   encloseWorktree(place);
@@ -87,8 +97,8 @@ export async function whileUnsound(place: InWorktree, act: () => Promise<void>):
   rmSync(unsoundMark(place));
 }
 
-/** Makes the task's worktree where it is missing: from its branch if that was kept, else from the base. */
-export async function ensureWorktree(place: InWorktree, ledger: Ledger): Promise<void> {
+/** Makes the task's worktree where it is missing: from its branch if that was kept, else from the base. True if it did. */
+export async function ensureWorktree(place: InWorktree, ledger: Ledger): Promise<boolean> {
   const { repository, worktree } = place;
   anchorHomeIgnore(place.home);
   const missing = missingRepository(place);
@@ -102,7 +112,7 @@ export async function ensureWorktree(place: InWorktree, ledger: Ledger): Promise
     await mendLink(place, ledger.branch.tip);
     encloseWorktree(place);
     requireInside(place, worktree.path, place.cwd);
-    if (!wasUnlinked) return;
+    if (!wasUnlinked) return false;
     throw new Error(
       `The run removed or replaced .git in ${worktree.path}. It is back: look at the files, then verify.`,
     );
@@ -121,12 +131,14 @@ export async function ensureWorktree(place: InWorktree, ledger: Ledger): Promise
       throw new Error(lostCommit(place, tip));
     await addTree(place, ...(kept ? [worktree.branch] : ["-b", worktree.branch, tip]));
     const baseline =
-      ledger.branch?.baseline ?? (await git(repository, ["merge-base", tip, await baseTipOf(place)]));
+      ledger.branch?.baseline ??
+      (kept ? await git(repository, ["merge-base", tip, await baseTipOf(place)]) : tip);
     await completeWorktree(place);
     const copied = copyFiles(await filesToCopy(place), worktree.path).filter(({ kind }) => kind !== "folder");
     ledger.branch = {
       tip,
       baseline,
+      isOneCommit: tip === baseline || undefined,
       setup: [],
       prepared: [],
       copied: copied.map(({ path }) => path),
@@ -138,6 +150,7 @@ export async function ensureWorktree(place: InWorktree, ledger: Ledger): Promise
     await passOver(place, ledger);
     enter(place, ledger, "rest");
   });
+  return true;
 }
 
 export const withOutput = (fact: CheckFact): string =>

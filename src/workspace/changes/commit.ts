@@ -3,7 +3,8 @@
 // replaces it, so that neither an earlier run's content nor a commit of the agent's is its ancestor.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { askGit, git, gitDirectories, terminated, tipOf } from "../git.ts";
+import { askGit, git, terminated, tipOf, together } from "../git.ts";
+import { gitDirectories } from "../git-files.ts";
 import { type Branch, charge, isArtifact, type Ledger } from "../ledger.ts";
 import { type Change, GITLINK, type Status, stagedPaths } from "../status.ts";
 import type { InWorktree, Work } from "../workplace.ts";
@@ -45,9 +46,13 @@ async function withPulledBase(place: InWorktree, branch: Branch, status: Status)
   return pulled ? joinCommits(path, branch.baseline, pulled) : branch.baseline;
 }
 
-/** The commit with that tree on the baseline: the tip itself, where it is that already. */
-async function commitFor(place: InWorktree, { tip, baseline }: Branch, tree: string): Promise<string> {
-  const old = await readCommit(place.repository, tip);
+/** The commit with the tree that is being written, on the baseline: the tip itself, where it is that already. */
+async function commitFor(
+  place: InWorktree,
+  { tip, baseline }: Branch,
+  writing: Promise<string>,
+): Promise<string> {
+  const [tree, old] = await together([writing, readCommit(place.repository, tip)]);
   const isComplete = tip === baseline || (isWorkOf(old, place.id) && old.parents.join() === baseline);
   return isComplete && old.tree === tree ? tip : commitOn(place, baseline, tree);
 }
@@ -107,11 +112,7 @@ export async function commitWork(place: InWorktree, ledger: Ledger): Promise<voi
   if (isForeign) branch.baseline = await baselineOf(root, ownWork(place, branch.tip), await baseTipOf(place));
   if (work.length || !indexIsTip || status.branch !== place.worktree.branch || isForeign) {
     branch.baseline = await withPulledBase(place, branch, status);
-    branch.tip = await commitFor(
-      place,
-      branch,
-      await writeTree(root, work, indexIsTip ? undefined : branch.tip),
-    );
+    branch.tip = await commitFor(place, branch, writeTree(root, work, indexIsTip ? undefined : branch.tip));
     await moveBranch(place, branch.tip, status);
   }
   branch.isOneCommit = true;

@@ -75,10 +75,17 @@ export async function baselineOf(root: string, { id, commit, builtOn = [] }: Wor
   return baseline;
 }
 
+const parentOf = ({ parents }: Commit) => parents[0] ?? "none";
+
+const fromParent = (to: Commit, read: (id: string) => Commit): Delta => ({
+  origin: to.commit,
+  from: read(parentOf(to)),
+  to,
+});
+
 async function withParents(root: string, commits: Commit[]): Promise<Delta[]> {
-  const parentOf = ({ parents }: Commit) => parents[0] ?? "none";
   const read = await readCommits(root, commits.map(parentOf));
-  return commits.map((to) => ({ origin: to.commit, from: read(parentOf(to)), to }));
+  return commits.map((to) => fromParent(to, read));
 }
 
 /** A branch gives one for each commit that the base lacks, oldest first. */
@@ -100,14 +107,10 @@ async function unmarkedDelta(root: string, work: Work, commit: Commit, baseTip: 
 export async function deltasOf(root: string, works: Work[], baseTip: string): Promise<Map<string, Delta[]>> {
   const read = await readCommits(
     root,
-    works.map(({ commit }) => commit),
+    works.flatMap(({ commit }) => [commit, `${commit}^`]),
   );
   const marked = works.filter(({ id, commit, isBranch }) => !isBranch && isWorkOf(read(commit), id));
-  const plain = await withParents(
-    root,
-    marked.map(({ commit }) => read(commit)),
-  );
-  const deltas = new Map(plain.map((delta) => [delta.origin, [delta]]));
+  const deltas = new Map(marked.map(({ commit }) => [commit, [fromParent(read(commit), read)]]));
   for (const work of works) {
     if (deltas.has(work.commit)) continue;
     const commit = read(work.commit);

@@ -29,17 +29,16 @@ export const fileChanges = (place: InRepository, changes: Change[]): FileChange[
     )
     .sort((a, b) => (a.path < b.path ? -1 : 1));
 
-/** What `setup` made may hold secrets, so its content is never shown. */
+/** What `setup` made may hold secrets, so its content is never shown. `isWhole`: `changes` are all of `changesOf`. */
 export function patchOf(
   place: InRepository,
-  ledger: Ledger,
+  { branch, own }: Ledger,
   changes: Change[],
   objects: GitOptions,
+  { isWhole = false } = {},
 ): Promise<string> {
-  const secret = new Set(ledger.branch?.prepared);
-  return patchFor(
-    place.repository,
-    changes.filter(({ path }) => !secret.has(path)),
-    objects,
-  );
+  const secret = new Set(branch?.prepared);
+  const shown = changes.filter(({ path }) => !secret.has(path));
+  const isCommit = branch && isWhole && !own.length && shown.length === changes.length;
+  return patchFor(place.repository, shown, objects, isCommit ? [branch.baseline, branch.tip] : undefined);
 }

@@ -3,7 +3,8 @@
 import { isUtf8 } from "node:buffer";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type GitOptions, git, gitDirectories, terminated, tryGit, withScratch } from "../git.ts";
+import { type GitOptions, git, terminated, tryGit, withScratch } from "../git.ts";
+import { gitDirectories } from "../git-files.ts";
 import { type Change, GITLINK } from "../status.ts";
 import { bulkLast, SMALL } from "./order.ts";
 
@@ -55,30 +56,31 @@ function withSides<T>(
   });
 }
 
-function diffOf(root: string, changes: Change[], objects: GitOptions, bytesMax: number) {
-  return withSides(root, changes, objects, async (sides) => {
-    const diff = async (cwd: string, options: GitOptions, ...flags: string[]) => {
-      const args = ["diff-tree", "--patch", "--find-renames", "--ignore-submodules=none", ...flags, ...sides];
-      const { code, bytes, truncated, failure } = await tryGit(cwd, args, options);
-      if (code !== 0 && !truncated) throw new Error(failure);
-      return { bytes: truncated ? bytes.subarray(0, bytes.lastIndexOf("\n") + 1) : bytes, isCut: truncated };
-    };
-    const settings = [`core.bigFileThreshold=${DIFF_BYTES_MAX}`];
-    const { bytes, isCut } = await diff(root, { ...objects, settings, maxBuffer: bytesMax });
-    // In a work tree of its own, so that no attribute of the repository's makes a file text again.
-    const allBinary = () =>
-      withScratch(async (folder) => {
-        writeFileSync(join(folder, ".gitattributes"), "* -diff\n");
-        const own = {
-          GIT_DIR: gitDirectories(root).own,
-          GIT_WORK_TREE: folder,
-          GIT_INDEX_FILE: join(folder, "index"),
-        };
-        return (await diff(folder, { env: { ...objects.env, ...own } }, "--binary")).bytes;
-      });
-    return { isCut, text: isCut ? bytes.toString() : await asText(bytes, allBinary) };
-  });
+async function diffOfSides(root: string, sides: string[], objects: GitOptions, bytesMax: number) {
+  const diff = async (cwd: string, options: GitOptions, ...flags: string[]) => {
+    const args = ["diff-tree", "--patch", "--find-renames", "--ignore-submodules=none", ...flags, ...sides];
+    const { code, bytes, truncated, failure } = await tryGit(cwd, args, options);
+    if (code !== 0 && !truncated) throw new Error(failure);
+    return { bytes: truncated ? bytes.subarray(0, bytes.lastIndexOf("\n") + 1) : bytes, isCut: truncated };
+  };
+  const settings = [`core.bigFileThreshold=${DIFF_BYTES_MAX}`];
+  const { bytes, isCut } = await diff(root, { ...objects, settings, maxBuffer: bytesMax });
+  // In a work tree of its own, so that no attribute of the repository's makes a file text again.
+  const allBinary = () =>
+    withScratch(async (folder) => {
+      writeFileSync(join(folder, ".gitattributes"), "* -diff\n");
+      const own = {
+        GIT_DIR: gitDirectories(root).own,
+        GIT_WORK_TREE: folder,
+        GIT_INDEX_FILE: join(folder, "index"),
+      };
+      return (await diff(folder, { env: { ...objects.env, ...own } }, "--binary")).bytes;
+    });
+  return { isCut, text: isCut ? bytes.toString() : await asText(bytes, allBinary) };
 }
+
+const diffOf = (root: string, changes: Change[], objects: GitOptions, bytesMax: number) =>
+  withSides(root, changes, objects, (sides) => diffOfSides(root, sides, objects, bytesMax));
 
 async function withSizes(root: string, changes: Change[], objects: GitOptions) {
   const ids = changes.flatMap(({ from, to }) => [from, to].map((entry) => entry?.split(" ")[1] ?? "none"));
@@ -90,11 +92,23 @@ async function withSizes(root: string, changes: Change[], objects: GitOptions) {
   return changes.map((change, at) => ({ ...change, bytes: Math.max(sizeAt(2 * at), sizeAt(2 * at + 1)) }));
 }
 
-/** Paths are relative to the repository's root, as `git apply` wants them. */
-export async function patchFor(root: string, changes: Change[], objects: GitOptions): Promise<string> {
+/**
+ * Paths are relative to the repository's root, as `git apply` wants them.
+ * `commits` are two that differ by just these changes, which saves making a tree of them.
+ */
+export async function patchFor(
+  root: string,
+  changes: Change[],
+  objects: GitOptions,
+  commits?: [older: string, newer: string],
+): Promise<string> {
   if (!changes.length) return "";
-  const whole = changes.length <= SMALL.files ? await diffOf(root, changes, objects, SMALL.bytes) : undefined;
-  if (whole && !whole.isCut) return whole.text;
+  if (changes.length <= SMALL.files) {
+    const { text, isCut } = await (commits
+      ? diffOfSides(root, [...commits, "--"], objects, SMALL.bytes)
+      : diffOf(root, changes, objects, SMALL.bytes));
+    if (!isCut) return text;
+  }
   let patch = "";
   let room = DIFF_BYTES_MAX - CUT_NOTE.length;
   for (const part of bulkLast(await withSizes(root, changes, objects))) {

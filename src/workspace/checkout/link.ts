@@ -2,7 +2,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { ifPresent } from "../../platform/durable.ts";
-import { git, gitDirectories, tipOf, tryGit } from "../git.ts";
+import { git, tipOf, tryGit } from "../git.ts";
+import { gitDirectories } from "../git-files.ts";
 import { isCheckout } from "../repository.ts";
 import type { InRepository, InWorktree } from "../workplace.ts";
 import { removeTree, statIfPresent } from "./files.ts";

@@ -2,7 +2,8 @@
 // its config, hooks, refs, stash and new objects are its own.
 import { copyFileSync, cpSync, existsSync, mkdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { git, gitDirectories, quoted } from "../git.ts";
+import { git, quoted } from "../git.ts";
+import { gitDirectories } from "../git-files.ts";
 
 const SHA256_LENGTH = 64;
 

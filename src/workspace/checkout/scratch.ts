@@ -5,7 +5,8 @@ import { existsSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
 import { relative } from "../../core/paths.ts";
 import type { CheckFact } from "../../core/verdict/evidence.ts";
-import { git, gitDirectories, quoted, terminated, tryGit } from "../git.ts";
+import { git, quoted, terminated, together, tryGit } from "../git.ts";
+import { gitDirectories, isObjectId } from "../git-files.ts";
 import { encloseScratch, requireInside } from "../sandbox/enclose.ts";
 import { GITLINK } from "../status.ts";
 import { type InRepository, rootOf, type Shell } from "../workplace.ts";
@@ -93,13 +94,13 @@ export class ScratchCheckout {
     const { place, root, cwd, shell } = this;
     this.#objects = [place.ledger, ...objects];
     encloseScratch(place, root, this.#objects);
-    const steps = [
+    const { bare, setup = place.worktree?.setup ?? [] } = this.options;
+    const [tracked, commit, refs, borrowed] = await together([
       this.#checkOut(content),
-      this.#headFor(head ?? content),
+      head && isObjectId(head) ? head : this.#headFor(head ?? content),
       refsOf(place.repository),
-    ] as const;
-    await Promise.allSettled(steps);
-    const [tracked, commit, refs] = await Promise.all(steps);
+      bare || setup.length ? undefined : filesToBorrow(place),
+    ]);
 
     const fill = async (...supplies: Supply[]) => {
       this.#supplied.sweep(tracked, supplies);
@@ -111,10 +112,9 @@ export class ScratchCheckout {
       requireInside(place, root, cwd);
       return copied.at(-1) ?? [];
     };
-    const { bare, setup = place.worktree?.setup ?? [] } = this.options;
     if (bare) return void (await fill());
     const named = await filesToCopy(place);
-    if (!setup.length) return void (await fill(named, await filesToBorrow(place)));
+    if (borrowed) return void (await fill(named, borrowed));
 
     const key = setupKey(place, setup, tracked, named);
     const result = key && findResult(place, key, root);

@@ -1,7 +1,8 @@
 // A sparse checkout leaves files out by pattern. What a task added or changed outside the patterns is put back in.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fields, git, gitDirectories, terminated } from "../git.ts";
+import { fields, git, terminated } from "../git.ts";
+import { gitDirectories } from "../git-files.ts";
 import type { InWorktree } from "../workplace.ts";
 import { statIfPresent } from "./files.ts";
 import { type GitIn, type TrackedFile, trackedFiles } from "./tracked.ts";

@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { realDirectory } from "../../platform/paths.ts";
-import { git, gitDirectories } from "../git.ts";
+import { git } from "../git.ts";
+import { gitDirectories } from "../git-files.ts";
 import { isCheckout } from "../repository.ts";
 import { GITLINK } from "../status.ts";
 import type { InWorktree, Workplace } from "../workplace.ts";

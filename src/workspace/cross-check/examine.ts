@@ -17,7 +17,7 @@ import { relative } from "../../core/paths.ts";
 import type { Doubt } from "../../core/verdict/evidence.ts";
 import { system } from "../../platform/system.ts";
 import { fromCwd } from "../changes/diff.ts";
-import { gitDirectories } from "../git.ts";
+import { gitDirectories } from "../git-files.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Change } from "../status.ts";
 import { type InRepository, inWorktree, rootOf, type Shell, type Workplace } from "../workplace.ts";

@@ -12,6 +12,11 @@ const SCANNED_BYTES_MAX = 64_000_000;
 const SNIFFED_BYTES = 8000;
 const OLD_FILES_SEARCHED_MAX = 100;
 
+const scanner = () => import("../../core/cross-check/secrets.ts");
+
+/** Its rules take as long to load as git takes to look at a large tree, so one can be done during the other. */
+export const loadScanner = (): void => void scanner().catch(() => {});
+
 export async function scanChange(
   root: string,
   work: Work,
@@ -35,7 +40,7 @@ export async function scanChange(
       else yield { path, text: bytes.toString() };
     }
   }
-  const { secretsAmong } = await import("../../core/cross-check/secrets.ts");
+  const { secretsAmong } = await scanner();
   let secrets = await secretsAmong(texts());
 
   // One that was there already, or has only moved, is not the change's.

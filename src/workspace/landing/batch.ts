@@ -61,7 +61,9 @@ export class Batch {
     const materials = await gatherMaterials(this.place, this.candidates, commit, this.shell, known?.messages);
     if (!known) this.notices.push(...materials.messages.notices);
     for (const [origin, as] of materials.landed) this.landed.set(origin, as);
-    this.#materials = { ...materials, landed: this.landed, tip: await readCommit(materials.root, commit) };
+    const startsThere = [...materials.deltas.values()].flat().find(({ from }) => from.commit === commit);
+    const tip = startsThere?.from ?? (await readCommit(materials.root, commit));
+    this.#materials = { ...materials, landed: this.landed, tip };
     return this.#materials;
   }
 

@@ -8,7 +8,8 @@ import type { CheckFact } from "../../core/verdict/evidence.ts";
 import { realPath } from "../../platform/paths.ts";
 import { removeTree, statIfPresent } from "../checkout/files.ts";
 import type { ScratchCheckout } from "../checkout/scratch.ts";
-import { askGit, git, gitDirectories } from "../git.ts";
+import { askGit, git } from "../git.ts";
+import { gitDirectories } from "../git-files.ts";
 import { usersCheckout } from "../sandbox/marker.ts";
 import type { InRepository, Shell } from "../workplace.ts";
 

@@ -1,9 +1,9 @@
 // All that building a stack on a branch needs to know.
 import type { MergeFailure } from "../../core/landing/ending.ts";
 import { messageOf } from "../../core/refusal.ts";
-import type { Delta } from "../changes/delta.ts";
-import { deltasOf } from "../changes/delta.ts";
+import { type Delta, deltasOf } from "../changes/delta.ts";
 import { findLanded, findLandedTogether } from "../changes/landed.ts";
+import { together } from "../git.ts";
 import type { InWorktree, Shell } from "../workplace.ts";
 import { blocked, type Candidate, type Landable } from "./candidate.ts";
 import { checkMessages, type Messages } from "./messages.ts";
@@ -61,9 +61,12 @@ export async function gatherMaterials(
   known?: Messages,
 ): Promise<Materials> {
   const root = place.repository;
-  const { deltas, unreadable, landed } = await survey(root, candidates, tip);
+  const [{ deltas, unreadable, landed }, makeCommit] = await together([
+    survey(root, candidates, tip),
+    commitMaker(root),
+  ]);
   const adds = ({ commit, isBranch }: Landable) =>
     !isBranch && !landed.has(commit) && deltas.get(commit)?.some(({ from, to }) => from.tree !== to.tree);
   const messages = known ?? (await checkMessages(place, worksOf(candidates).filter(adds), tip, shell));
-  return { root, deltas, unreadable, landed, messages, makeCommit: await commitMaker(root) };
+  return { root, deltas, unreadable, landed, messages, makeCommit };
 }

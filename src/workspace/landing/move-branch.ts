@@ -11,7 +11,8 @@ import { system } from "../../platform/system.ts";
 import { LANDING } from "../changes/history.ts";
 import { statIfPresent } from "../checkout/files.ts";
 import { copyIndex } from "../checkout/private-git.ts";
-import { fields, git, gitDirectories, quoted, terminated, tipOf, tryGit } from "../git.ts";
+import { fields, git, quoted, terminated, tipOf, tryGit } from "../git.ts";
+import { gitDirectories, headOnFile } from "../git-files.ts";
 import { statOf } from "../probe.ts";
 import { type Change, compareCommits, GITLINK } from "../status.ts";
 import { sharedFile } from "../worktree.ts";
@@ -137,7 +138,7 @@ export async function settleMove(
     const { index, lock, copy } = indexFiles(checkout);
     const isLockOurs = textOf(lock) === LOCK_TEXT || (wasKilled && isHalfWritten(lock, note));
     clearRefLocks(move);
-    const head = await git(checkout, ["rev-parse", "HEAD"]);
+    const head = headOnFile(checkout, branch) ?? (await git(checkout, ["rev-parse", "HEAD"]));
     // The copy is made before any file is written, and is gone once it has become the index.
     if (existsSync(copy)) {
       if (head === older) await putFilesBack(move);
@@ -152,13 +153,16 @@ export async function settleMove(
 const updateRef = (root: string, { branch, older, newer }: Omit<Move, "checkout">) =>
   git(root, ["update-ref", "-m", LANDING, `refs/heads/${branch}`, newer, older]);
 
+const standsAtOlder = async ({ checkout, branch, older }: Move) =>
+  headOnFile(checkout, branch) === older ||
+  (await git(checkout, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"])) ===
+    `${older}\nrefs/heads/${branch}`;
+
 async function moveWithCheckout(move: Move): Promise<void> {
   const { checkout, branch, older, newer } = move;
   const { index, copy } = indexFiles(checkout);
   await lockIndex(checkout);
-  const head = await git(checkout, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
-  if (head !== `${older}\nrefs/heads/${branch}`)
-    throw new Error(`${checkout} has left ${branch}. Merge again.`);
+  if (!(await standsAtOlder(move))) throw new Error(`${checkout} has left ${branch}. Merge again.`);
   copyIndex(index, copy);
   const options = { env: { GIT_INDEX_FILE: copy } };
   await tryGit(checkout, ["update-index", "-q", "--ignore-submodules", "--refresh"], options);

@@ -1,6 +1,6 @@
 // Puts a plan's branch, or a task's accepted work, on a remote branch for a pull request.
 import { Refusal } from "../../core/refusal.ts";
-import { askGit, git, isAncestor, tipOf } from "../git.ts";
+import { askGit, git, isAncestor, objectAt, tipOf } from "../git.ts";
 import { fetchInto, ORIGIN } from "../remote.ts";
 import type { InWorktree, Shell } from "../workplace.ts";
 import type { Candidate } from "./candidate.ts";
@@ -29,8 +29,6 @@ export interface Published {
 /** A task's commits are made anew each time. These are those of ours that the remote may hold. */
 const lastMade = (branch: string) => `refs/taskyard/made/${branch}`;
 const lastPushed = (branch: string) => `refs/taskyard/pushed/${branch}`;
-const objectAt = (repository: string, name: string) =>
-  askGit(repository, ["rev-parse", "--quiet", "--verify", name]);
 
 async function chooseRemote({ repository, worktree }: InWorktree, remotes: string[], asked?: string) {
   const settings = [

@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { withScratchCheckout } from "../checkout/scratch.ts";
-import { git, gitDirectories, tryGit } from "../git.ts";
+import { git, tryGit } from "../git.ts";
+import { gitDirectories } from "../git-files.ts";
 import type { InRepository, Shell } from "../workplace.ts";
 import { withOutput } from "../worktree.ts";
 import { couldNotStart, findHook, readyHook } from "./hooks.ts";

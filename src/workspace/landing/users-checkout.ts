@@ -4,7 +4,8 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { relative } from "../../core/paths.ts";
 import { ifPresent } from "../../platform/durable.ts";
-import { fields, gitDirectories } from "../git.ts";
+import { fields, together } from "../git.ts";
+import { gitDirectories, headOnFile, isMainCheckout } from "../git-files.ts";
 import { statOf } from "../probe.ts";
 import { compareCommits, GITLINK, readStatus } from "../status.ts";
 import { gitWorktree } from "../worktree.ts";
@@ -36,7 +37,10 @@ export async function checkoutOf(repository: string, branch: string): Promise<st
   const wanted = `refs/heads/${branch}`;
   const busy = (what: string, path: string) =>
     new Error(`${branch} is being ${what} in ${path}. Finish or abort that, and merge again.`);
-  for (const { path, ref } of await listCheckouts(repository)) {
+  const isInMain = headOnFile(repository, branch) && isMainCheckout(repository);
+  for (const { path, ref } of isInMain
+    ? [{ path: repository, ref: wanted }]
+    : await listCheckouts(repository)) {
     if (!ref && isRebasing(path, wanted)) throw busy("rebased", path);
     if (ref !== wanted) continue;
     if (UNFINISHED.some((name) => existsSync(join(gitDirectories(path).own, name))))
@@ -63,8 +67,7 @@ function occupants(checkout: string, path: string): string[] {
 
 /** The user's uncommitted, untracked and ignored files that moving from `older` to `newer` would overwrite. */
 export async function inTheWay(checkout: string, older: string, newer: string): Promise<string[]> {
-  const changes = await compareCommits(checkout, older, newer);
-  const { dirty } = await readStatus(checkout);
+  const [changes, { dirty }] = await together([compareCommits(checkout, older, newer), readStatus(checkout)]);
   const leaving = new Set(changes.filter(({ to }) => !to).map(({ path }) => path));
   const paths = changes.flatMap(({ path, from, to }) => {
     const mine = dirty.get(path);

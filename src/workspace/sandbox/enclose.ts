@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { holds } from "../../core/paths.ts";
 import { realDirectory } from "../../platform/paths.ts";
 import { privateGitFolder } from "../checkout/private-git.ts";
-import { gitDirectories } from "../git.ts";
+import { gitDirectories } from "../git-files.ts";
 import type { InRepository, InWorktree } from "../workplace.ts";
 import { markSandboxed, usersCheckout } from "./marker.ts";
 import { hiddenTestsOf } from "./named-paths.ts";
