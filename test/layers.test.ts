@@ -35,6 +35,10 @@ test.for([
   ],
   ["imports point down", pointsUp],
   [
+    "only the engine writes a task without what follows",
+    ({ file, name }) => name === "src/engine/tasks/write.ts" && layerOf(file) !== "engine",
+  ],
+  [
     "adapters know nothing of src",
     ({ file, name }) => file.startsWith("adapters/") && name.startsWith("src/"),
   ],

@@ -1,4 +1,5 @@
 // The record of a group, and how a repeated submit may change it.
+
 import type { Caller } from "../config/caller.ts";
 import { Refusal } from "../refusal.ts";
 import { revised } from "../run/runs.ts";
@@ -7,8 +8,10 @@ import { moveTo, noted } from "../task/history.ts";
 import { idOf, termsOf } from "../task/state.ts";
 import { type Submission, taskOf } from "../task/submission.ts";
 import { type Task, withAccount } from "../task/task.ts";
+import { isStopped } from "./group.ts";
+import { PLAN_TASKS_MAX } from "./limits.ts";
 import type { Group } from "./schema.ts";
-import { withGroup } from "./settle.ts";
+import { reopened, withGroup } from "./settle.ts";
 
 export type Limits = Budget & Pick<Group, "max_parallel">;
 
@@ -54,4 +57,31 @@ export function withRaises(group: Task, raises: Limits, by: string, now: number)
   if (words.length === 0) return group;
   const raised = revised(max_parallel ? withGroup(group, { max_parallel }) : group, budget);
   return noted(raised, { actor: by, note: `Raised ${words.join(", ")}`, action: "revise" }, now);
+}
+
+export const takenMeanwhile = (id: string): Refusal =>
+  new Refusal("conflict", `Task ${id} exists, and was submitted as something else. Choose a new id.`);
+
+/** How many of these a plan counts as its tasks. */
+export const countedIn = (tasks: Task[]) =>
+  tasks.filter(({ taskyard }) => !taskyard.member?.attempt_of).length;
+
+export function sizeProblem(plan: Task, added: Task[]): Refusal | undefined {
+  const total = (plan.taskyard.group?.tasks ?? 0) + countedIn(added);
+  if (total <= PLAN_TASKS_MAX) return undefined;
+  const cause = `${idOf(plan)} would have ${total} tasks, past the limit of ${PLAN_TASKS_MAX}`;
+  return new Refusal("limit_exceeded", `${cause}. Submit the further ones as another plan.`);
+}
+
+/** Readies a plan that exists for further members. */
+export function openedFor(plan: Task, added: Task[], by: string, now: number): Task | Refusal {
+  const { busy, cancel, group } = plan.taskyard;
+  const problem =
+    (busy && "it is being merged. Wait for that") ||
+    (group?.saving && "other tasks are being added. Submit again") ||
+    ((cancel?.final || plan.queue_location !== "queue") && "it is closed for good. Submit a new plan");
+  if (problem) return new Refusal("wrong_state", `Cannot add to plan ${idOf(plan)}: ${problem}.`);
+  const note = `${countedIn(added)} more tasks`;
+  const open = plan.status === "completed" && !isStopped(plan) ? reopened(plan, note, now) : plan;
+  return noted(open, { actor: by, note, action: "add" }, now);
 }

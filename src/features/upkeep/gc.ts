@@ -17,7 +17,8 @@ import { taskFolder, uuidOfWorktree, worktreePath } from "../../engine/home/home
 import { readEvidence, runFile } from "../../engine/jobs/run-files.ts";
 import { placedHere, workplaceOf } from "../../engine/jobs/workplace.ts";
 import { lookForLanding, withLanding } from "../../engine/landing/recognise.ts";
-import { writeTask } from "../../engine/tasks/write.ts";
+import { changeTask } from "../../engine/tasks/change.ts";
+import { holdTask } from "../../engine/tasks/hold.ts";
 import { ifPresent } from "../../platform/durable.ts";
 import { FILES } from "../../supervisor/folder.ts";
 import { artifactFiles } from "../../workspace/artifact-file.ts";
@@ -58,30 +59,28 @@ async function acceptedArtifacts(context: Context, task: Task): Promise<string[]
   return gathered ? artifactFiles(gathered.evidence.artifacts, gathered.manifest) : [];
 }
 
-/** Under the task's lock, so that no run or chore begins in a tree that is half gone. */
-const sweepWorktree = (
+async function sweepWorktree(
   context: Context,
   uuid: string,
   sweep: Sweep,
   landed: Record<string, string>,
-): Promise<Task> =>
-  writeTask(context, uuid, async (stored, now) => {
+): Promise<void> {
+  const now = await context.store.now();
+  const folder = taskFolder(context.home, uuid, "artifacts");
+  let hasKeptArtifacts = false;
+  // Under the task's lock, so that no run or chore begins in a tree that is half gone.
+  await holdTask(context, uuid, async (stored) => {
     // A dry run has written nothing of what it found.
     const task = sweep.dry_run ? withLanding(stored, landed, now) : stored;
     const id = idOf(task);
-    const { worktree } = task.taskyard;
     const place = await workplaceOf(context, placedHere(context, task));
     const need = await whyNeeded(context, task);
-    let swept = task;
-    async function beforeRemoval(place: InWorktree): Promise<void> {
-      const folder = taskFolder(context.home, uuid, "artifacts");
-      if (worktree && (await keepArtifacts(place, await acceptedArtifacts(context, task), folder)))
-        swept = withAccount(task, { worktree: { ...worktree, kept_artifacts: folder } });
-    }
     const options = {
       dryRun: sweep.dry_run,
       requireMerged: stateOf(task) === "accepted" && task === stored,
-      beforeRemoval,
+      async beforeRemoval(place: InWorktree) {
+        hasKeptArtifacts = await keepArtifacts(place, await acceptedArtifacts(context, task), folder);
+      },
     };
     const fate =
       need || !place
@@ -89,8 +88,13 @@ const sweepWorktree = (
         : await removeWorktree(place, options);
     if ("why" in fate) sweep.kept.push({ id, what: "worktree", why: fate.why });
     else sweep.worktrees.push({ id, path: place?.worktree?.path ?? "" });
-    return sweep.dry_run ? stored : swept;
   });
+  if (!hasKeptArtifacts || sweep.dry_run) return;
+  await changeTask(context, uuid, (task) => {
+    const { worktree } = task.taskyard;
+    return worktree ? withAccount(task, { worktree: { ...worktree, kept_artifacts: folder } }) : task;
+  });
+}
 
 const REMOVED: StoredEvent = { at: "", type: "log", kind: "taskyard", text: "Removed by taskyard gc." };
 /** What is left of each log, so that whoever looks for the events learns where they went. */

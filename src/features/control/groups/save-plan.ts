@@ -1,22 +1,27 @@
 // Saves a plan, the further tasks of a repeat, or one task that joins.
+
 import { type Caller, mayControl, mayUse } from "../../../core/config/caller.ts";
 import { uuidOf } from "../../../core/ids.ts";
 import { defaultsIn, without } from "../../../core/plan/expand.ts";
-import { isPlan, isStopped } from "../../../core/plan/group.ts";
-import { PLAN_TASKS_MAX } from "../../../core/plan/limits.ts";
-import { groupRecord, type Limits, raisesIn, withRaises } from "../../../core/plan/record.ts";
-import { reopened, withGroup } from "../../../core/plan/settle.ts";
+import { isPlan } from "../../../core/plan/group.ts";
+import {
+  countedIn,
+  groupRecord,
+  openedFor,
+  raisesIn,
+  sizeProblem,
+  takenMeanwhile,
+} from "../../../core/plan/record.ts";
+import { withGroup } from "../../../core/plan/settle.ts";
 import { invalid, must, Refusal, refuse } from "../../../core/refusal.ts";
-import { noted } from "../../../core/task/history.ts";
 import { inputSchema } from "../../../core/task/input.ts";
 import type { SubmitRequest } from "../../../core/task/requests.ts";
 import { idOf } from "../../../core/task/state.ts";
 import { type Task, withAccount } from "../../../core/task/task.ts";
 import type { Context } from "../../../engine/context.ts";
-import { withMembers } from "../../../engine/groups/saving.ts";
+import { commitMembers, commitNewGroup, raiseAll } from "../../../engine/groups/commit.ts";
 import { ask, UNREACHABLE } from "../../../engine/machines/ask.ts";
 import { survey } from "../../../engine/project/survey.ts";
-import { writeNewTask, writeTask } from "../../../engine/tasks/write.ts";
 import { realDirectory } from "../../../platform/paths.ts";
 import { Batch, type PlanCheckout } from "./batch.ts";
 import type { Part } from "./outline.ts";
@@ -28,9 +33,6 @@ export interface Saved {
   isChanged: boolean;
   notices: string[];
 }
-
-export const takenMeanwhile = (id: string): Refusal =>
-  new Refusal("conflict", `Task ${id} exists, and was submitted as something else. Choose a new id.`);
 
 const branchOf = (id: string) => `taskyard/${id}`;
 
@@ -111,31 +113,6 @@ async function branchFor(
       : withGroup(withAccount(task, { worktree: { path: "", branch, base } }), { ...origin, home });
 }
 
-const countedIn = (tasks: Task[]) => tasks.filter(({ taskyard }) => !taskyard.member?.attempt_of).length;
-
-function sizeProblem(plan: Task, added: Task[]): Refusal | undefined {
-  const total = (plan.taskyard.group?.tasks ?? 0) + countedIn(added);
-  if (total <= PLAN_TASKS_MAX) return undefined;
-  const cause = `${idOf(plan)} would have ${total} tasks, past the limit of ${PLAN_TASKS_MAX}`;
-  return new Refusal("limit_exceeded", `${cause}. Submit the further ones as another plan.`);
-}
-
-export async function raiseAll(
-  context: Context,
-  caller: Caller,
-  raises: Map<string, Limits>,
-): Promise<boolean> {
-  const real = [...raises].filter(([, limits]) => Object.keys(limits).length > 0);
-  for (const [uuid, limits] of real) {
-    await writeTask(
-      context,
-      uuid,
-      (task, now) => mayControl(caller, task) ?? withRaises(task, limits, caller.name, now),
-    );
-  }
-  return real.length > 0;
-}
-
 /** Everything up to the first write. `request` is absent for a task that joins. */
 export async function preparePlan(
   context: Context,
@@ -179,27 +156,12 @@ export async function savePlan(
     branch: planCheckout.branch,
     base: request?.base,
   });
-  function commit(current: Task): Promise<Task> {
-    context.machines.environments.keep(current);
-    const tasks = (current.taskyard.group?.tasks ?? 0) + countedIn(added);
-    return withMembers(context, withGroup(withBranch(current), { tasks }), added);
-  }
-  if (isNew) {
-    const { task, created } = await writeNewTask(context, plan.id, () => commit(plan));
-    if (!created) throw takenMeanwhile(id);
-    return { ...saved, group: task } satisfies Saved;
-  }
-  const group = await writeTask(context, plan.id, (current, now) => {
-    const { busy, cancel, group: own } = current.taskyard;
-    const problem =
-      (busy && "it is being merged. Wait for that") ||
-      (own?.saving && "other tasks are being added. Submit again") ||
-      ((cancel?.final || current.queue_location !== "queue") && "it is closed for good. Submit a new plan");
-    if (problem) return new Refusal("wrong_state", `Cannot add to plan ${id}: ${problem}.`);
-    const note = `${countedIn(added)} more tasks`;
-    const open =
-      current.status === "completed" && !isStopped(current) ? reopened(current, note, now) : current;
-    return commit(noted(open, { actor: caller.name, note, action: "add" }, now));
-  });
+  const grown = (current: Task) =>
+    withGroup(withBranch(current), { tasks: (current.taskyard.group?.tasks ?? 0) + countedIn(added) });
+  const group = isNew
+    ? await commitNewGroup(context, grown(plan), added)
+    : await commitMembers(context, plan.id, added, (current, now) =>
+        grown(must(openedFor(current, added, caller.name, now))),
+      );
   return { ...saved, group } satisfies Saved;
 }

@@ -1,20 +1,22 @@
 // `agent_submit` with `tasks`, `plan` or `attempts`.
+
 import { givenIn, parseArguments } from "../../../core/arguments.ts";
 import { type Caller, mayControl } from "../../../core/config/caller.ts";
 import { uuidOf } from "../../../core/ids.ts";
 import type { Arguments } from "../../../core/plan/expand.ts";
+import { countedIn } from "../../../core/plan/record.ts";
 import { invalid, must, Refusal, refuse } from "../../../core/refusal.ts";
 import { type SubmitRequest, submitSchema } from "../../../core/task/requests.ts";
 import { idOf, termsOf } from "../../../core/task/state.ts";
 import type { Context, Waiting } from "../../../engine/context.ts";
 import { findTask, refreshAll } from "../../../engine/find.ts";
-import { amongIds, finishSaving, withMembers } from "../../../engine/groups/saving.ts";
+import { commitNewGroup, raiseAll } from "../../../engine/groups/commit.ts";
+import { amongIds, finishSaving } from "../../../engine/groups/saving.ts";
 import { viewFor } from "../../../engine/replies/views.ts";
 import { followUp } from "../../../engine/tasks/change.ts";
-import { writeNewTask } from "../../../engine/tasks/write.ts";
 import { Batch } from "./batch.ts";
 import { type Part, partsOfJoiner, partsOfPlan, withAttempts } from "./outline.ts";
-import { preparePlan, raiseAll, type Saved, savePlan, takenMeanwhile } from "./save-plan.ts";
+import { preparePlan, type Saved, savePlan } from "./save-plan.ts";
 import { thenWaitOn } from "./wait.ts";
 
 async function saveAttempts(context: Context, caller: Caller, id: string, parts: Part[]): Promise<Saved> {
@@ -27,12 +29,7 @@ async function saveAttempts(context: Context, caller: Caller, id: string, parts:
   }
   if (first.id !== uuidOf(id))
     throw new Refusal("conflict", `Task ${id} has lost ${idOf(first)}. Choose a new id.`);
-  const { task, created } = await writeNewTask(context, first.id, () => {
-    context.machines.environments.keep(first);
-    return withMembers(context, first, attempts);
-  });
-  if (!created) throw takenMeanwhile(id);
-  return { group: task, added: attempts, isChanged: true, notices };
+  return { group: await commitNewGroup(context, first, attempts), added: attempts, isChanged: true, notices };
 }
 
 /** Returns the id of the task that the reply is about, too. */
@@ -81,7 +78,7 @@ export async function submitGroup(
   return {
     task: await viewFor(context, caller, task),
     duplicate: !isChanged,
-    added: request.tasks && added.filter(({ taskyard }) => !taskyard.member?.attempt_of).length,
+    added: request.tasks && countedIn(added),
     ...waited,
     notice: notices.join(" ") || undefined,
   };
