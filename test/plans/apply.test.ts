@@ -102,10 +102,10 @@ test("a file as people save it gives the same plan, a fault names its place, and
   expect((await lead.query("list")).tasks).toEqual([]);
 });
 
-test("a task that its checks did not accept, since its worker was refused a tool and changed nothing, says so", async () => {
+test("a plan whose worker was refused a tool and changed nothing says so, and says how to go on", async () => {
   const { yard, apply } = await planYard();
   const refused = { emit: { type: "progress", kind: "denied", text: "Bash: make" } };
-  const { stdout: report } = await apply(planOf([{ id: "a", prompt: script(refused) }]));
+  const { stdout: report } = await apply(planOf([{ id: "a", prompt: script(refused) }, writer("b")]));
   const remedy = /was refused: "Bash: make"\..*settings\.commands.*config\.yml/;
   expect(report).toContain("The worker changed nothing.");
   expect(report).toMatch(remedy);
@@ -113,6 +113,9 @@ test("a task that its checks did not accept, since its worker was refused a tool
   expect(result).toContain("The worker changed nothing.");
   expect(result).toMatch(remedy);
 
-  const { stderr } = await yard.cli(["discard", "p", "--expected-run", "0"]);
-  expect(stderr).toContain("Cancel it first");
+  const decide = (action, id, run) => yard.cli([action, id, "--expected-run", run]);
+  expect((await decide("discard", "p", "0")).stderr).toContain("Cancel it first");
+  expect((await decide("accept", "p", "0")).stderr).toContain("must land or be discarded");
+  await decide("discard", "p.a", "1");
+  expect((await decide("accept", "p", "0")).stdout).toContain("p: accepted, 1 of 1 landed, 1 discarded");
 });

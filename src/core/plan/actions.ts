@@ -44,6 +44,8 @@ export function groupStateProblem(action: string, task: Task): string | undefine
   }
   if (action === "discard" && state === "in-progress")
     return "it is in-progress. Cancel it first, or discard only the tasks that you do not want.";
+  if (group.kind === "plan" && state === "in-progress" && (action === "accept" || action === "merge"))
+    return "it is in-progress. Each of its tasks must land or be discarded first; its report names those that need you.";
   if (!from.includes(state))
     return `it is ${state}, and that needs ${from.join(", ")}. ${WAY_OUT[state] ?? "See next for what is possible."}`;
   if (action === "discard" && worktree?.merged) return "it has landed. Revert its commits to undo it.";

@@ -8,6 +8,7 @@ import { bullets, clip, few } from "../text.ts";
 import { doubtLine, standingDoubts } from "../verdict/doubts.ts";
 import { type Evidence, NO_WORK, showsWork } from "../verdict/evidence.ts";
 import type { Standing } from "./standing.ts";
+import { landingTally } from "./view.ts";
 
 export interface ReportedTask {
   view: TaskView;
@@ -168,8 +169,7 @@ export function costsOf({ runs, reviews, elapsedMs }: Report): string[] {
 
 function opening({ subject: plan, since }: Report): string {
   if (!plan) return `# Taskyard since ${since}`;
-  const { merged = 0, discarded = 0, ...others } = plan.counts ?? {};
-  const wanted = Object.values(others).reduce((sum, n) => sum + n, merged);
+  const { merged, wanted, discarded } = landingTally(plan.counts);
   const facts = present([
     `${count(merged)} of ${plural(wanted, "task")} landed${plan.branch ? ` on ${code(plan.branch)}` : ""}.`,
     discarded > 0 && `${count(discarded)} more ${discarded === 1 ? "was" : "were"} discarded.`,

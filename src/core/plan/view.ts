@@ -83,3 +83,8 @@ export function sizeOfPatch(patch: string): { added: number; removed: number } {
   }
   return size;
 }
+
+/** A discarded task is no longer among those that are wanted on the plan's branch. */
+export function landingTally({ merged = 0, discarded = 0, ...others }: GroupView["counts"] = {}) {
+  return { merged, discarded, wanted: Object.values(others).reduce((sum, n) => sum + n, merged) };
+}

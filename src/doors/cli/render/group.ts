@@ -1,5 +1,5 @@
 import { count, dollars, duration, plural, usageText } from "../../../core/figures.ts";
-import type { AttemptView } from "../../../core/plan/view.ts";
+import { type AttemptView, landingTally } from "../../../core/plan/view.ts";
 import { tokensOf } from "../../../core/run/usage.ts";
 import type { TaskView } from "../../../core/task/view.ts";
 import { columns, lines, oneLine, paint, paragraphs } from "../terminal.ts";
@@ -31,7 +31,10 @@ export function countsText({ group, counts, winner, branch }: Partial<TaskView>)
   if (!counts) return [];
   const all = Object.values(counts).reduce((sum, n) => sum + n, 0);
   if (group === "attempts") return [winner ? `won by ${winner}` : plural(all, "attempt")];
-  return [branch ? `${count(counts.merged ?? 0)} of ${count(all)} landed` : plural(all, "task")];
+  if (!branch) return [plural(all, "task")];
+  const { merged, wanted, discarded } = landingTally(counts);
+  const landed = `${count(merged)} of ${count(wanted)} landed`;
+  return discarded > 0 ? [landed, `${count(discarded)} discarded`] : [landed];
 }
 
 export const stuckText = ({ stranded, held }: Pick<Partial<TaskView>, "stranded" | "held">): string =>
