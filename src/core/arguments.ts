@@ -1,5 +1,7 @@
 // Tool arguments: the schema that clients are shown, and the loose ways in which they fill it in.
+
 import * as z from "zod";
+import { isObject } from "./data.ts";
 import type { Refusal } from "./refusal.ts";
 import { validate } from "./validate.ts";
 
@@ -12,9 +14,6 @@ export interface JsonSchema {
   properties?: Record<string, JsonSchema>;
   required?: string[];
 }
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Keeps what a model needs and every client accepts: no `$schema`, no unions, no bounds. */
 function plain({

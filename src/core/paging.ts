@@ -1,4 +1,5 @@
 // Cuts a reply into pages that clients can take. Joining the pages field by field gives the whole again.
+import { isObject } from "./data.ts";
 import { REPLY_BYTES_MAX } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
 import { headWithin, jsonBytes } from "./text.ts";
@@ -56,9 +57,6 @@ function* pieces(
   }
 }
 
-const isTree = (value: unknown): value is Tree =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** Lists on a page start at 0, wherever in the whole list their items stand. */
 function graft(page: Tree, path: Path, value: unknown, starts: Map<unknown, number>): void {
   let node = page;
@@ -67,7 +65,7 @@ function graft(page: Tree, path: Path, value: unknown, starts: Map<unknown, numb
     const key = typeof step === "number" ? step - (starts.get(node) ?? 0) : step;
     // Two parts may each bring some keys of one object.
     if (depth === path.length - 1)
-      node[key] = isTree(value) && isTree(node[key]) ? { ...node[key], ...value } : value;
+      node[key] = isObject(value) && isObject(node[key]) ? { ...node[key], ...value } : value;
     else node[key] ??= typeof path[depth + 1] === "number" ? [] : Object.create(null);
     node = node[key] as Tree;
   });

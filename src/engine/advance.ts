@@ -4,6 +4,7 @@ import { collect } from "../core/collect.ts";
 import { backendNamed } from "../core/config/config.ts";
 import { hasFreeSlot } from "../core/gate/load.ts";
 import { backendInKey, tags } from "../core/index/marks.ts";
+import { isBeingMerged } from "../core/landing/state.ts";
 import { groupInKey, groupKey } from "../core/plan/marks.ts";
 import { must, Refusal } from "../core/refusal.ts";
 import { isBeingReviewed } from "../core/review/reviews.ts";
@@ -79,8 +80,6 @@ async function startReviews(context: Context): Promise<void> {
     );
   }
 }
-
-const isBeingMerged = ({ taskyard }: Task) => taskyard.busy?.action === "merge";
 
 async function startChores(context: Context): Promise<void> {
   const busy = await collect(context.store.marked(tags.busy));

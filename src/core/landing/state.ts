@@ -17,6 +17,10 @@ export const awaitsMerge = (task: Task): boolean =>
 /** Accepted, with nothing left to merge. */
 export const isDone = (task: Task): boolean => stateOf(task) === "accepted" && !awaitsMerge(task);
 
+/** A further request to merge it is a repeat. */
+export const isMergeAskedOrDone = (task: Task): boolean =>
+  isBeingMerged(task) || (isMerged(task) && stateOf(task) === "accepted");
+
 export const landsByItself = (task: Task): boolean =>
   termsOf(task)?.land === true && task.taskyard.worktree !== undefined;
 

@@ -31,8 +31,8 @@ export const without = (given: Arguments, keys: string[]): Arguments =>
 export const defaultsIn = (plan: Arguments): Arguments => without(plan, OF_THE_PLAN);
 
 /** A model belongs to its backend, so both give way to another worker. */
-function overridden(defaults: Arguments, own: Arguments): Arguments {
-  const hasOtherWorker = WORKER_ARGUMENTS.some((key) => key in own && own[key] !== defaults[key]);
+export function overridden(defaults: Arguments, own: Arguments): Arguments {
+  const hasOtherWorker = WORKER_ARGUMENTS.some((key) => own[key] !== undefined && own[key] !== defaults[key]);
   return { ...without(defaults, hasOtherWorker ? [...WORKER_ARGUMENTS, "model"] : []), ...own };
 }
 

@@ -1,5 +1,7 @@
 // What a group puts in the way of its members' runs. The gate has a rule for each.
+
 import type { Budget } from "../run/usage.ts";
+import { spentLimit } from "../run/usage.ts";
 import { idOf } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
 import { isPlan, isStopped } from "./group.ts";
@@ -35,7 +37,7 @@ export function stopOf({ id, group }: GroupFacts): Hold | undefined {
 }
 
 export function overspendingOf({ id, group, left }: GroupFacts): Hold | undefined {
-  const spent = (["max_cost_usd", "max_tokens"] as const).find((limit) => (left[limit] ?? 1) <= 0);
+  const spent = spentLimit(left);
   return (
     spent && {
       labels: [`budget: ${spent} of ${id} is spent`],

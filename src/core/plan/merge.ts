@@ -1,6 +1,7 @@
 // The merge of a plan's branch into its base: what it must pass, and who resolves a conflict.
 
 import type { Caller } from "../config/caller.ts";
+import { branchNameOf } from "../ids.ts";
 import { LIST_ITEMS_MAX } from "../limits.ts";
 import { relative } from "../paths.ts";
 import { isUnderProjectFile } from "../project/kept.ts";
@@ -88,7 +89,7 @@ export function resolverOf(plan: Task, members: Task[], id: string, now: number)
     },
   };
   const submitter: Caller = { name: plan.source_agent, kind: "lead", depth: plan.taskyard.depth };
-  const place = { repository, worktree: { path: "", branch: `taskyard/${id}`, base: worktree.base } };
+  const place = { repository, worktree: { path: "", branch: branchNameOf(id), base: worktree.base } };
   const draft = taskOf({ id, prompt, input, project: model.taskyard.project }, submitter, place, now);
   const member = {
     plan: idOf(plan),

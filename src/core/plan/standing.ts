@@ -2,6 +2,7 @@
 
 import type { Dependencies } from "../gate/gate.ts";
 import { uuidOf } from "../ids.ts";
+import { isDone } from "../landing/state.ts";
 import { idOf, needsSomebody, stateOf } from "../task/state.ts";
 import { isGivenUp } from "../task/states.ts";
 import type { Task } from "../task/task.ts";
@@ -61,10 +62,10 @@ export const idsThat = (standing: Standing, all: Placed[]): string[] =>
 
 function ownStanding(task: Task): Standing {
   const state = stateOf(task);
-  const { worktree, cancel } = task.taskyard;
+  const { cancel } = task.taskyard;
   if (state === "discarded") return "discarded";
   if (isWorking(task)) return needsSomebody(task) ? "needy" : "working";
-  if (state === "accepted" && (!worktree || worktree.merged)) return "done";
+  if (isDone(task)) return "done";
   if (cancel?.with_plan && state !== "unknown") return "held";
   return needsSomebody(task) ? "needy" : "waiting";
 }

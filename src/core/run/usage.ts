@@ -36,10 +36,11 @@ export function budgetLeft(task: Task): Budget {
   };
 }
 
-export function spentBudget(task: Task): keyof Budget | undefined {
-  const left = budgetLeft(task);
-  return (["max_cost_usd", "max_tokens"] as const).find((limit) => (left[limit] ?? 1) <= 0);
-}
+/** The first limit of which nothing is left. */
+export const spentLimit = (left: Budget): keyof Budget | undefined =>
+  (["max_cost_usd", "max_tokens"] as const).find((limit) => (left[limit] ?? 1) <= 0);
+
+export const spentBudget = (task: Task): keyof Budget | undefined => spentLimit(budgetLeft(task));
 
 export function exceeded(budget: Budget, usage: Usage): keyof Budget | undefined {
   if ((usage.cost_usd ?? 0) > (budget.max_cost_usd ?? Infinity)) return "max_cost_usd";

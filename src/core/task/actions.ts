@@ -1,6 +1,7 @@
 // Who may do what to a task, and in which state. `next` in a reply and every refusal come from here.
 
 import { type Caller, mayControl, mayUse } from "../config/caller.ts";
+import { isDone } from "../landing/state.ts";
 import { undeliveredCount, whyNotSteerable } from "../live/steering.ts";
 import { groupStateProblem, isOpenToMember } from "../plan/actions.ts";
 import { hasLanded } from "../plan/group.ts";
@@ -79,7 +80,7 @@ function stateProblem(action: Action, task: Task): string | undefined {
   if (!FROM[action].includes(state)) {
     return `it is ${state}, and that needs ${FROM[action].join(", ")}. ${wayOutOf(state)}`;
   }
-  if (action === "discard" && state === "accepted" && (!worktree || worktree.merged))
+  if (action === "discard" && isDone(task))
     return `it is accepted, and its work is already in ${worktree?.base ?? "its directory"}. Continue it to undo that.`;
   if (!RUNS_COMMANDS.includes(action)) return undefined;
   if (!getsVerdict(task)) return "it is a queue task, which its target agent or the dispatcher takes up.";

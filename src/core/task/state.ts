@@ -5,6 +5,7 @@ import { type Question, withSteersAfter } from "../live/record.ts";
 import type { Run, Verdict } from "./account.ts";
 import type { Input } from "./input.ts";
 import { getsVerdict, isClaimable, isGroup, kindOf } from "./kinds.ts";
+import { repositoryOf } from "./repository.ts";
 import type { State } from "./states.ts";
 import type { Task } from "./task.ts";
 
@@ -71,8 +72,7 @@ export function workDirOf(task: Task): string | undefined {
 }
 
 /** Whether commits of one task can be merged into the other. */
-export const shareHistory = ({ taskyard: a }: Task, { taskyard: b }: Task): boolean =>
-  (a.input?.repo ?? a.repository) === (b.input?.repo ?? b.repository);
+export const shareHistory = (a: Task, b: Task): boolean => repositoryOf(a) === repositoryOf(b);
 
 /** The tree that a task shares with others. A worktree is its own. */
 export const sharedTreeOf = ({ taskyard }: Task): string | undefined =>

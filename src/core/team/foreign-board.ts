@@ -1,5 +1,7 @@
 // Another tool's board: one JSON object a task. These rules read a card, and order the cards.
+
 import * as z from "zod";
+import { withPlainKeys } from "../data.ts";
 import { Refusal } from "../refusal.ts";
 import { few } from "../text.ts";
 import { validate } from "../validate.ts";
@@ -30,14 +32,8 @@ export interface Card {
   blocks: string[];
 }
 
-/** `blocked_by` or `BlockedBy` must not be passed over as an unknown key: its task would start early. */
-function withPlainKeys(data: unknown): unknown {
-  if (typeof data !== "object" || data === null || Array.isArray(data)) return data;
-  const plain = (key: string) => key.toLowerCase().replace(/[\s_-]/g, "");
-  return Object.fromEntries(Object.entries(data).map(([key, value]) => [plain(key), value]));
-}
-
 export function cardOf(data: unknown, file: string): Card | Refusal {
+  // `blocked_by` must not be passed over as an unknown key: its task would start early.
   const card = validate(cardSchema, withPlainKeys(data), file);
   if (card instanceof Refusal) return card;
   const { id, subject, description, status, owner, blockedby, blocks } = card;

@@ -1,14 +1,16 @@
 // From the page's form to the arguments that `taskyard run` and `taskyard apply` would submit.
+
 import { resolve } from "node:path";
 import * as z from "zod";
 import { OPERATOR } from "../../core/config/caller.ts";
 import { holds } from "../../core/paths.ts";
+import type { Arguments } from "../../core/plan/expand.ts";
 import { invalid, must } from "../../core/refusal.ts";
 import { validate } from "../../core/validate.ts";
 import type { Context } from "../../engine/context.ts";
 import { type Place, placeIn } from "../../features/control/page/places.ts";
 import { submit } from "../../features/control/submit.ts";
-import { type Arguments, aboutFile, readPlan } from "../../features/plans/files/read-plan.ts";
+import { aboutFile, readPlan } from "../../features/plans/files/read-plan.ts";
 import { pastedSource } from "../../features/plans/files/source.ts";
 import { idFor } from "../cli/tasks/prompt.ts";
 

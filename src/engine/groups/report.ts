@@ -1,4 +1,5 @@
 // Gathers what the report says: of one plan, or of all tasks since some time.
+
 import type { Caller } from "../../core/config/caller.ts";
 import { localTime } from "../../core/figures.ts";
 import { RANK_UNDER_WAY } from "../../core/index/rows.ts";
@@ -14,6 +15,7 @@ import type { Context } from "../context.ts";
 import { findTask, refreshAll } from "../find.ts";
 import { readEvidence, readResult } from "../jobs/run-files.ts";
 import { viewFor, viewsOf } from "../replies/views.ts";
+import { readableTasks } from "../tasks/related.ts";
 import { membersOf, survey } from "./survey.ts";
 
 export interface ReportOptions {
@@ -40,9 +42,7 @@ async function recentTasks(context: Context, since: number): Promise<Task[]> {
     ({ rank, state, runs }) =>
       rank <= RANK_UNDER_WAY || state === "accepted" || runs.some(({ ended = Infinity }) => ended >= since),
   );
-  const tasks = [];
-  for (const { uuid } of wanted.reverse()) tasks.push(await context.store.get(uuid).catch(() => undefined));
-  return tasks.flatMap((task) => (task?.taskyard.input ? task : []));
+  return (await readableTasks(context, wanted.reverse())).filter(({ taskyard }) => taskyard.input);
 }
 
 async function reported(

@@ -3,7 +3,7 @@
 import { collect } from "../../core/collect.ts";
 import { backendsIn, type Caller, mayUse } from "../../core/config/caller.ts";
 import { agentNamed } from "../../core/config/config.ts";
-import { uuidOf } from "../../core/ids.ts";
+import { branchNameOf, uuidOf } from "../../core/ids.ts";
 import { tags } from "../../core/index/marks.ts";
 import { invalid, Refusal, refuse } from "../../core/refusal.ts";
 import type { Account } from "../../core/task/account.ts";
@@ -53,7 +53,7 @@ async function checkoutFor(
   input: Input,
   dependencies: Task[],
 ): Promise<Checkout> {
-  const branch = `taskyard/${id}`;
+  const branch = branchNameOf(id);
   if (input.repo) return { repository: input.repo, worktree: { path: "", branch, base: input.base ?? "" } };
   const { repository, home } = await survey(context, input.cwd);
   if (!repository || input.isolation !== "worktree") return { repository };

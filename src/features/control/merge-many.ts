@@ -1,17 +1,25 @@
 // `taskyard merge` for several tasks: each lands the run that was accepted, and they are checked together.
 
 import type { Caller } from "../../core/config/caller.ts";
-import { failedMerge, isMerged, withAdvice } from "../../core/landing/state.ts";
+import {
+  awaitsMerge,
+  failedMerge,
+  isBeingMerged,
+  isMergeAskedOrDone,
+  isMerged,
+  withAdvice,
+} from "../../core/landing/state.ts";
 import { type Code, Refusal } from "../../core/refusal.ts";
 import { askForChore } from "../../core/run/chores.ts";
 import { permissionFor, wrongState } from "../../core/task/actions.ts";
 import { repositoryOf } from "../../core/task/repository.ts";
-import { idOf, stateOf } from "../../core/task/state.ts";
+import { idOf } from "../../core/task/state.ts";
 import type { Task } from "../../core/task/task.ts";
 import type { Context, Waiting } from "../../engine/context.ts";
 import { findTask, refreshAll } from "../../engine/find.ts";
 import { viewsOf } from "../../engine/replies/views.ts";
 import { changeTasks } from "../../engine/tasks/change.ts";
+import { readableTasks } from "../../engine/tasks/related.ts";
 import { waitFor } from "../../engine/wait.ts";
 import { merger } from "./groups/actions.ts";
 
@@ -32,19 +40,13 @@ export interface NotMerged {
 async function unlanded(context: Context, repository: string | undefined): Promise<Task[]> {
   await refreshAll(context);
   const { rows } = await context.store.list({ states: ["accepted"], order: "newest", limit: Infinity });
-  const tasks = [];
-  for (const { uuid } of rows.reverse()) tasks.push(await context.store.get(uuid).catch(() => undefined));
-  return tasks.flatMap((task) =>
-    task?.taskyard.worktree &&
-    !task.taskyard.member?.resolves &&
-    !isMerged(task) &&
-    (!repository || repositoryOf(task) === repository)
-      ? [task]
-      : [],
+  return (await readableTasks(context, rows.reverse())).filter(
+    (task) =>
+      awaitsMerge(task) &&
+      !task.taskyard.member?.resolves &&
+      (!repository || repositoryOf(task) === repository),
   );
 }
-
-const isBeingMerged = (task: Task) => task.taskyard.busy?.action === "merge";
 
 export async function mergeMany(
   context: Context,
@@ -69,10 +71,10 @@ export async function mergeMany(
     context,
     chosen.map(({ id }) => id),
     (task) => {
-      const isDone = isBeingMerged(task) || (isMerged(task) && stateOf(task) === "accepted");
+      const isRepeat = isMergeAskedOrDone(task);
       const refusal =
-        permissionFor("merge", task, caller) ?? (isDone ? undefined : wrongState("merge", task));
-      return refusal ?? (isDone ? task : askForChore(task, { action: "merge", by: caller.name }));
+        permissionFor("merge", task, caller) ?? (isRepeat ? undefined : wrongState("merge", task));
+      return refusal ?? (isRepeat ? task : askForChore(task, { action: "merge", by: caller.name }));
     },
   );
 

@@ -6,6 +6,7 @@ import { collect } from "../../core/collect.ts";
 import { type Caller, operatorOnly } from "../../core/config/caller.ts";
 import { tags } from "../../core/index/marks.ts";
 import { RANK_UNDER_WAY, type Row } from "../../core/index/rows.ts";
+import { awaitsMerge } from "../../core/landing/state.ts";
 import { messageOf, refuse } from "../../core/refusal.ts";
 import type { StoredEvent } from "../../core/run/protocol.ts";
 import { idOf, runNumber, stateOf } from "../../core/task/state.ts";
@@ -39,7 +40,7 @@ async function whyNeeded({ store }: Context, task: Task): Promise<string | undef
   const { busy, worktree } = task.taskyard;
   const state = stateOf(task);
   if (busy) return `a ${busy.action} is going on`;
-  if (state === "accepted" && !worktree?.merged) return "it is accepted, and not merged yet";
+  if (awaitsMerge(task)) return "it is accepted, and not merged yet";
   if (state !== "accepted" && state !== "discarded") return `it is ${state}, neither merged nor discarded`;
   // Its brief will point at this task's artifacts.
   const [dependent] = state === "accepted" ? await collect(store.marked(tags.after(task.id)), 1) : [];

@@ -1,9 +1,9 @@
 import { refusalFor } from "../../../core/gate/gate.ts";
-import { isAcceptedDespiteEvidence, isMerged } from "../../../core/landing/state.ts";
+import { isAcceptedDespiteEvidence, isMergeAskedOrDone, isMerged } from "../../../core/landing/state.ts";
 import { invalid, refuse } from "../../../core/refusal.ts";
 import { askForChore, askForVerify } from "../../../core/run/chores.ts";
 import { noted } from "../../../core/task/history.ts";
-import { idOf, latestRun, stateOf } from "../../../core/task/state.ts";
+import { idOf, latestRun } from "../../../core/task/state.ts";
 import type { Task } from "../../../core/task/task.ts";
 import type { Context } from "../../../engine/context.ts";
 import { obstaclesFor } from "../../../engine/gate/facts.ts";
@@ -34,12 +34,7 @@ async function requireOverridden(context: Context, task: Task): Promise<void> {
 }
 
 export const mergeTask: ActionHandler = {
-  repeats(task) {
-    const { busy, worktree } = task.taskyard;
-    return busy?.action === "merge" || (worktree?.merged && stateOf(task) === "accepted")
-      ? "done"
-      : undefined;
-  },
+  repeats: (task) => (isMergeAskedOrDone(task) ? "done" : undefined),
 
   async change(task, { context, caller, request, step }, now) {
     const override = request.override || undefined;

@@ -1,8 +1,9 @@
 // Compares the parts of a submit with the tasks that exist, and drafts those that do not. It writes nothing.
+
 import { resolve as resolvePath } from "node:path";
 import type { Caller } from "../../../core/config/caller.ts";
 import { obstaclesOf } from "../../../core/gate/gate.ts";
-import { uuidOf } from "../../../core/ids.ts";
+import { branchNameOf, uuidOf } from "../../../core/ids.ts";
 import { groupRecord, type Limits, raisesIn } from "../../../core/plan/record.ts";
 import { termsAsKept } from "../../../core/project/kept.ts";
 import { invalid, must, Refusal, refuse } from "../../../core/refusal.ts";
@@ -111,7 +112,7 @@ export class Batch {
       throw invalid(
         `cwd ${input.cwd} is not in the plan's repository, which has its branch. Give it a plan of its own.`,
       );
-    return { repository, worktree: { path: "", branch: `taskyard/${id}`, base: planCheckout.branch } };
+    return { repository, worktree: { path: "", branch: branchNameOf(id), base: planCheckout.branch } };
   }
 
   async #draft(part: Part): Promise<Task> {

@@ -1,7 +1,7 @@
 // Saves a plan, the further tasks of a repeat, or one task that joins.
 
 import { type Caller, mayControl, mayUse } from "../../../core/config/caller.ts";
-import { uuidOf } from "../../../core/ids.ts";
+import { branchNameOf, uuidOf } from "../../../core/ids.ts";
 import { defaultsIn, without } from "../../../core/plan/expand.ts";
 import { isPlan } from "../../../core/plan/group.ts";
 import {
@@ -34,12 +34,10 @@ export interface Saved {
   notices: string[];
 }
 
-const branchOf = (id: string) => `taskyard/${id}`;
-
 function planConflict(plan: Task, request: SubmitRequest): Refusal | undefined {
   const { input, worktree } = plan.taskyard;
   if (!isPlan(plan)) return takenMeanwhile(idOf(plan));
-  const { prompt, repo, cwd = ".", branch = branchOf(request.id), base = worktree?.base } = request;
+  const { prompt, repo, cwd = ".", branch = branchNameOf(request.id), base = worktree?.base } = request;
   const isSame = {
     prompt: prompt === plan.payload.description,
     repo: repo === input?.repo,
@@ -62,7 +60,7 @@ function checkoutOf(plan: Task, { branch, base }: Partial<SubmitRequest> = {}): 
     plan: idOf(plan),
     cwd: input?.cwd ?? ".",
     repository: input?.repo ?? repository,
-    branch: worktree?.branch ?? branch ?? branchOf(idOf(plan)),
+    branch: worktree?.branch ?? branch ?? branchNameOf(idOf(plan)),
     from: input?.repo && (worktree?.base ?? base),
   };
 }

@@ -11,6 +11,7 @@ import { clip, firstLine } from "../../../core/text.ts";
 import type { Context } from "../../../engine/context.ts";
 import { lastEvent } from "../../../engine/jobs/run-files.ts";
 import { viewsOf } from "../../../engine/replies/views.ts";
+import { readableTasks } from "../../../engine/tasks/related.ts";
 import type { Listing } from "../../../store/store.ts";
 import { phaseOf } from "./phase.ts";
 
@@ -32,12 +33,7 @@ async function doingOf(context: Context, task: Task): Promise<string | undefined
 }
 
 export async function cardsOf(context: Context, caller: Caller, rows: Row[]): Promise<Card[]> {
-  const tasks: Task[] = [];
-  for (const { uuid } of rows) {
-    // A file that has been damaged since it was indexed hides no other.
-    const task = await context.store.get(uuid).catch(() => undefined);
-    if (task) tasks.push(task);
-  }
+  const tasks = await readableTasks(context, rows);
   const doings = await Promise.all(tasks.map((task) => doingOf(context, task)));
   const phases = await Promise.all(tasks.map((task) => phaseOf(context, task)));
   return (await viewsOf(context, caller, tasks)).map((view, index) => {

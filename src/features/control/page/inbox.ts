@@ -1,4 +1,5 @@
 // What needs somebody, and what is running.
+
 import type { Caller } from "../../../core/config/caller.ts";
 import { uuidOf } from "../../../core/ids.ts";
 import { RANK_UNDER_WAY, type Row, rowOf } from "../../../core/index/rows.ts";
@@ -11,6 +12,7 @@ import { refreshAll } from "../../../engine/find.ts";
 import { factsOfGroup } from "../../../engine/gate/group-facts.ts";
 import { pausesInForce } from "../../../engine/gate/pauses.ts";
 import { survey } from "../../../engine/groups/survey.ts";
+import { readableTasks } from "../../../engine/tasks/related.ts";
 import type { ListQuery } from "../../../store/store.ts";
 import { cardsOf, damageOf } from "./cards.ts";
 import { uuidsMatching } from "./catalogue.ts";
@@ -46,15 +48,14 @@ async function kindOfUnstarted(
 async function unstartedGroups(context: Context, all: Row[]): Promise<Group[]> {
   // Only a controller task has a directory. Others wait for their agent.
   const rows = new Map(all.filter(({ cwd }) => cwd !== undefined).map((row) => [row.uuid, row]));
-  const tasks = [];
-  for (const uuid of rows.keys()) tasks.push((await context.store.get(uuid).catch(() => undefined)) ?? []);
+  const tasks = await readableTasks(context, rows.values());
   const groups: Group[] = ["approved", "stranded", "held"].map((kind) => ({ kind, total: 0, rows: [] }));
   const plans = new Map<string, GroupFacts>();
   function add(kind: string | undefined, row: Row | undefined): void {
     const group = groups.find((each) => each.kind === kind);
     if (group && row) group.total = group.rows.push(row);
   }
-  for (const placed of await survey(context, tasks.flat())) {
+  for (const placed of await survey(context, tasks)) {
     const kind = await kindOfUnstarted(context, placed);
     const id = kind === "held" ? placed.task.taskyard.member?.plan : undefined;
     const plan = id === undefined ? undefined : (plans.get(id) ?? (await factsOfGroup(context, id)));

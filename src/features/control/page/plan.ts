@@ -1,7 +1,7 @@
 // A plan as its page shows it: how far it is, its graph, its merge queue and its report.
 
 import type { Caller } from "../../../core/config/caller.ts";
-import { failedMerge } from "../../../core/landing/state.ts";
+import { awaitsMerge, failedMerge, isBeingMerged } from "../../../core/landing/state.ts";
 import { hasLanded, isPlan, ownMembers } from "../../../core/plan/group.ts";
 import { causeOf, costsOf, type ReportedTask } from "../../../core/plan/report.ts";
 import type { Placed, Standing } from "../../../core/plan/standing.ts";
@@ -20,7 +20,7 @@ const AS_TEXT = { plain: (text: string) => clip(text.trim(), 400), code: (text: 
 function phaseIn({ task, standing }: Placed): string {
   const state = stateOf(task);
   if (hasLanded(task)) return "merged";
-  if (task.taskyard.busy?.action === "merge") return "merging";
+  if (isBeingMerged(task)) return "merging";
   if (failedMerge(task)) return "merge-failed";
   if (openQuestion(task)) return "asking";
   if (standing === "held" || standing === "stranded") return standing;
@@ -33,11 +33,11 @@ function phaseIn({ task, standing }: Placed): string {
 function mergeQueueOf(all: Placed[]) {
   const acceptedAt = ({ task }: Placed) => verdictOf(task)?.at ?? "";
   return all
-    .filter(({ task }) => stateOf(task) === "accepted" && task.taskyard.worktree && !hasLanded(task))
+    .filter(({ task }) => awaitsMerge(task))
     .sort((a, b) => acceptedAt(a).localeCompare(acceptedAt(b)))
     .map((placed) => {
       const { summary, taskyard } = placed.task;
-      const isWaiting = taskyard.busy?.action === "merge" && !taskyard.busy.supervision;
+      const isWaiting = isBeingMerged(placed.task) && !taskyard.busy?.supervision;
       const error = failedMerge(placed.task)?.error;
       return {
         id: idOf(placed.task),

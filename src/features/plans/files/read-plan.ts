@@ -1,7 +1,10 @@
 // The arguments of `agent_submit` that a plan's file stands for.
+
 import { basename, dirname, extname, resolve } from "node:path";
+import { isObject } from "../../../core/data.ts";
 import { digest } from "../../../core/digest.ts";
 import { uuidOf } from "../../../core/ids.ts";
+import { type Arguments, overridden } from "../../../core/plan/expand.ts";
 import { invalid, Refusal } from "../../../core/refusal.ts";
 import { few } from "../../../core/text.ts";
 import type { Context } from "../../../engine/context.ts";
@@ -10,15 +13,10 @@ import { FORMATS } from "./formats.ts";
 import { deferredAmong, type Saved, tasksFrom } from "./imported.ts";
 import type { ParsedSource } from "./source.ts";
 
-export type Arguments = Record<string, unknown>;
-
 /** Leaves room for a dot, an item's id, and an attempt's number. */
 const MADE_ID_CHARS_MAX = 64 - ITEM_ID_CHARS_MAX - 3;
 /** Every project has files and folders of these names, so they do not tell plans apart. */
 const COMMON_NAME = /^\.?(plans?|tasks?|todo|prd|issues|backlog|beads|taskmaster|docs)$/i;
-
-const isMapping = (data: unknown): data is Arguments =>
-  typeof data === "object" && data !== null && !Array.isArray(data);
 
 function idFrom(name = ""): string | undefined {
   const words = name
@@ -76,10 +74,10 @@ async function planIn(
   tell: Tell,
   givenId?: string,
 ): Promise<Arguments> {
-  const own = isMapping(source.asTyped) && "tasks" in source.asTyped ? source.asTyped : undefined;
+  const own = isObject(source.asTyped) && "tasks" in source.asTyped ? source.asTyped : undefined;
   // Other tools' files have `tasks` too, but none of them calls a task's text its prompt.
   const hasPrompts =
-    Array.isArray(own?.tasks) && own.tasks.some((task) => isMapping(task) && "prompt" in task);
+    Array.isArray(own?.tasks) && own.tasks.some((task) => isObject(task) && "prompt" in task);
   const plan = (hasPrompts ? own : await imported(context, source, tell, givenId)) ?? own;
   if (!plan) throw unknownForm(source);
   return plan;
@@ -96,9 +94,6 @@ export async function aboutFile<T>({ name }: ParsedSource, work: () => Promise<T
   }
 }
 
-/** These say who works, so one of them on the command line replaces any of them in the file. */
-const WORKERS = ["backend", "target_agent", "attempts"];
-
 /** `flags` replace the file's own defaults, and never what a task says. */
 export async function readPlan(
   context: Context,
@@ -107,11 +102,7 @@ export async function readPlan(
   tell: Tell = () => {},
 ): Promise<Arguments> {
   const inFile = await planIn(context, source, tell, typeof flags.id === "string" ? flags.id : undefined);
-  const hasOtherWorker = WORKERS.some((key) => flags[key] !== undefined && flags[key] !== inFile[key]);
-  const kept = Object.entries(inFile).filter(
-    ([key]) => !hasOtherWorker || ![...WORKERS, "model"].includes(key),
-  );
-  const { id = idFor(source), prompt, cwd, tasks, ...defaults } = { ...Object.fromEntries(kept), ...flags };
+  const { id = idFor(source), prompt, cwd, tasks, ...defaults } = overridden(inFile, flags);
   return {
     id,
     prompt: prompt ?? `Carry out the plan ${id}.`,

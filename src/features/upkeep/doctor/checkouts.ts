@@ -6,6 +6,7 @@ import { idOf, stateOf } from "../../../core/task/state.ts";
 import type { Task } from "../../../core/task/task.ts";
 import type { Context } from "../../../engine/context.ts";
 import { placedHere, workplaceOf } from "../../../engine/jobs/workplace.ts";
+import { readableTasks } from "../../../engine/tasks/related.ts";
 import { type Trouble, troubleOf } from "../../../workspace/checkout/health.ts";
 import { missingRepository } from "../../../workspace/checkout/link.ts";
 import { inRepository, inWorktree } from "../../../workspace/workplace.ts";
@@ -32,9 +33,8 @@ async function examine(context: Context, task: Task): Promise<Trouble | undefine
 export async function checkCheckouts(context: Context): Promise<Finding[]> {
   const { rows } = await context.store.list({ order: "attention", limit: EXAMINED_MAX });
   const findings: Finding[] = [];
-  for (const { uuid } of rows) {
-    const task = await context.store.get(uuid).catch(() => undefined);
-    if (!task || !needsItsRepository(context, task)) continue;
+  for (const task of await readableTasks(context, rows)) {
+    if (!needsItsRepository(context, task)) continue;
     const trouble = await examine(context, task).catch((error): Trouble => ({ cause: messageOf(error) }));
     if (!trouble) continue;
     const remedy = trouble.remedy ?? `See the task with: taskyard show ${idOf(task)}`;

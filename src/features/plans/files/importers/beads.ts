@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { isObject } from "../../../../core/data.ts";
 import { invalid, messageOf } from "../../../../core/refusal.ts";
 import type { PlanFormat } from "../format.ts";
-import { field, headed, isObject, itemOf, ownId, paragraphs, standingOf, withParents } from "./parts.ts";
+import { field, headed, itemOf, ownId, paragraphs, standingOf, withParents } from "./parts.ts";
 
 const issueSchema = z.object({
   id: field.required,

@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import * as z from "zod";
+import { isObject } from "../../../../core/data.ts";
 import { invalid } from "../../../../core/refusal.ts";
 import type { PlanFormat } from "../format.ts";
-import { field, isObject, itemOf, paragraphs, standingOf } from "./parts.ts";
+import { field, itemOf, paragraphs, standingOf } from "./parts.ts";
 
 const COMMAND = "gh issue list --json number,title,body";
 

@@ -1,5 +1,7 @@
 // What the importers share: ids, the layout of a prompt, and the reading of loosely typed JSON.
+
 import * as z from "zod";
+import { isObject } from "../../../../core/data.ts";
 import { digest } from "../../../../core/digest.ts";
 import { invalid } from "../../../../core/refusal.ts";
 import { bullets } from "../../../../core/text.ts";
@@ -61,9 +63,6 @@ export function withParents(items: ImportedItem[], parents: Map<string, string>)
   }
   return items.map((item) => ({ ...item, depends_on: [...(dependencies.get(item.id) ?? [])] }));
 }
-
-export const isObject = (data: unknown): data is Record<string, unknown> =>
-  typeof data === "object" && data !== null && !Array.isArray(data);
 
 const scalar = z
   .union([z.string(), z.number()], "must be text or a number")

@@ -1,19 +1,11 @@
 // Ralph's prd.json. It has many variants, since people write their own.
+
 import * as z from "zod";
+import { isObject, withPlainKeys } from "../../../../core/data.ts";
 import { invalid } from "../../../../core/refusal.ts";
 import { firstLine } from "../../../../core/text.ts";
 import type { PlanFormat } from "../format.ts";
-import {
-  field,
-  headed,
-  idFromTitle,
-  inOrder,
-  isObject,
-  itemOf,
-  ownId,
-  paragraphs,
-  standingOf,
-} from "./parts.ts";
+import { field, headed, idFromTitle, inOrder, itemOf, ownId, paragraphs, standingOf } from "./parts.ts";
 
 const flag = z.union([z.boolean(), z.stringbool()], "must be true or false").nullish();
 
@@ -32,14 +24,6 @@ const storySchema = z.object({
   dependson: field.ids.optional(),
   dependencies: field.ids.optional(),
 });
-
-/** `acceptanceCriteria` and `acceptance_criteria` are one key. */
-const withPlainKeys = (story: unknown) =>
-  isObject(story)
-    ? Object.fromEntries(
-        Object.entries(story).map(([key, value]) => [key.toLowerCase().replace(/[_-]/g, ""), value]),
-      )
-    : story;
 
 function storiesIn(data: unknown): unknown[] | undefined {
   const named = isObject(data) && (data.userStories ?? data.user_stories ?? data.stories);

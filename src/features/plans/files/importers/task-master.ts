@@ -1,9 +1,10 @@
 import { dirname, join } from "node:path";
 import * as z from "zod";
+import { isObject } from "../../../../core/data.ts";
 import { invalid } from "../../../../core/refusal.ts";
 import { readJson } from "../../../../platform/durable.ts";
 import type { ImportedItem, PlanFormat, PlanSource } from "../format.ts";
-import { field, headed, isObject, itemOf, ownId, paragraphs, standingOf } from "./parts.ts";
+import { field, headed, itemOf, ownId, paragraphs, standingOf } from "./parts.ts";
 
 const DEFAULT_TAG = "master";
 
