@@ -1,15 +1,17 @@
 // What the agent that does a task says of it: that it has begun, and how it ended.
 
+import { type Caller, operatorOnly } from "../config/caller.ts";
 import { Refusal } from "../refusal.ts";
 import { askForVerify } from "../run/chores.ts";
 import { openClaim, verifyIfDue } from "../run/claims.ts";
 import { closeRun, endRun, withLatestRun } from "../run/runs.ts";
 import type { Run } from "../task/account.ts";
+import { staleRun } from "../task/actions.ts";
 import { moveTo, type Step } from "../task/history.ts";
 import { backendOf, idOf, latestRun, needsEvidence, openRun, runNumber } from "../task/state.ts";
 import { type Task, withAccount } from "../task/task.ts";
 import { clip, firstLine } from "../text.ts";
-import { notFrom, wrongState } from "./access.ts";
+import { notFrom, notTheirs, quoted, wrongState } from "./access.ts";
 import { isLeftOpen } from "./launch.ts";
 
 const FROM = {
@@ -52,7 +54,7 @@ export function updateProblem(task: Task, status: keyof typeof FROM): Refusal | 
  * An agent whose claim was taken from it may still be working, so from then on a report must name its
  * run. Claims of plain queue tasks are exempt: their clients know nothing of runs.
  */
-export function unnamedRunProblem(task: Task): Refusal | undefined {
+function unnamedRunProblem(task: Task): Refusal | undefined {
   const { runs, input } = task.taskyard;
   const lost = runs.findLast(
     ({ kind, closed_by, lease }) => kind === "claim" && closed_by && (lease || input),
@@ -65,11 +67,32 @@ export function unnamedRunProblem(task: Task): Refusal | undefined {
 }
 
 /** For a report that names the latest run, when that run is over. */
-export function settledRunProblem(task: Task): Refusal | undefined {
+function settledRunProblem(task: Task): Refusal | undefined {
   if (runNumber(task) === 0 || unsettledRun(task)) return undefined;
   return new Refusal(
     "stale_run",
     `Run ${runNumber(task)} of task ${idOf(task)} has ended already. Claim the task again to work on it.`,
+  );
+}
+
+export function namedRunProblem(
+  task: Task,
+  caller: Caller,
+  status: keyof typeof FROM,
+  expected: number | undefined,
+): Refusal | undefined {
+  const isReport = status !== "in-progress";
+  if (expected !== undefined)
+    return staleRun(task, expected) ?? (isReport ? settledRunProblem(task) : undefined);
+  return isReport && caller.kind !== "operator" ? unnamedRunProblem(task) : undefined;
+}
+
+export function reporterProblem(task: Task, caller: Caller, onBehalfOf?: string): Refusal | undefined {
+  if (!onBehalfOf) return notTheirs(caller, task, "target_agent", "update");
+  if (onBehalfOf === task.target_agent) return operatorOnly(caller, "act on behalf of an agent");
+  return new Refusal(
+    "invalid_input",
+    `on_behalf_of must be the task's target_agent (${quoted(task.target_agent)}), not ${quoted(onBehalfOf)}.`,
   );
 }
 

@@ -49,6 +49,16 @@ export function termsProblem(terms: Input, repository: string | undefined): Refu
   );
 }
 
+/** The branch that its dependencies in that repository start from. It refuses by throwing. */
+export function inheritedBase(dependencies: Task[], repository: string): string | undefined {
+  const related = dependencies.filter(({ taskyard }) => taskyard.repository === repository);
+  const bases = [
+    ...new Set(related.flatMap(({ taskyard }) => taskyard.worktree?.base ?? taskyard.input?.base ?? [])),
+  ];
+  if (bases.length < 2) return bases[0];
+  throw invalid(`Its dependencies start from different branches (${bases.join(", ")}). Name one as base.`);
+}
+
 export function delegationProblem(caller: Caller): Refusal | undefined {
   if ((caller.depth ?? 0) < DELEGATION_DEPTH_MAX) return undefined;
   return new Refusal(

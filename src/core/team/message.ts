@@ -2,6 +2,7 @@
 
 import { uuidOf } from "../ids.ts";
 import { Refusal } from "../refusal.ts";
+import { closeClaim, openClaim } from "../run/claims.ts";
 import { FORMAT } from "../task/account.ts";
 import { SYSTEM } from "../task/actors.ts";
 import { moveTo } from "../task/history.ts";
@@ -38,4 +39,10 @@ export function messageConflict(sent: Task, { to, text, kind, request_id }: Mess
     "conflict",
     `request_id "${request_id}" was already used for another message. Choose a new one.`,
   );
+}
+
+/** A shutdown needs no model: taking it is all that it asks. */
+export function acknowledgeShutdown(task: Task, owner: string, now: number): Task {
+  const claimed = openClaim(task, { owner }, { actor: owner, note: `Claimed by ${owner}` }, now);
+  return closeClaim(moveTo(claimed, "completed", { actor: owner, note: `${owner} left` }, now), now);
 }

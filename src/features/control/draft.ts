@@ -11,7 +11,13 @@ import { SYSTEM } from "../../core/task/actors.ts";
 import { applyApproval, approvalBy } from "../../core/task/approval.ts";
 import type { Input } from "../../core/task/input.ts";
 import { idOf } from "../../core/task/state.ts";
-import { type Submission, taskOf, termsProblem, twinIsUnknown } from "../../core/task/submission.ts";
+import {
+  inheritedBase,
+  type Submission,
+  taskOf,
+  termsProblem,
+  twinIsUnknown,
+} from "../../core/task/submission.ts";
 import type { Task } from "../../core/task/task.ts";
 import type { Context } from "../../engine/context.ts";
 import { placedHere } from "../../engine/jobs/workplace.ts";
@@ -33,15 +39,6 @@ async function requireDependencies(read: TaskReader, ids: string[]): Promise<Tas
     tasks.push(task);
   }
   return tasks;
-}
-
-function inheritedBase(dependencies: Task[], repository: string): string | undefined {
-  const related = dependencies.filter(({ taskyard }) => taskyard.repository === repository);
-  const bases = [
-    ...new Set(related.flatMap(({ taskyard }) => taskyard.worktree?.base ?? taskyard.input?.base ?? [])),
-  ];
-  if (bases.length < 2) return bases[0];
-  throw invalid(`Its dependencies start from different branches (${bases.join(", ")}). Name one as base.`);
 }
 
 type Checkout = Pick<Account, "repository" | "worktree">;

@@ -1,21 +1,19 @@
 // `update_task`: the claim of a task, and the report that ends it.
 
 import * as z from "zod";
-import { operatorOnly } from "../../core/config/caller.ts";
 import { LIST_ITEM_BYTES_MAX, WAIT_S_DEFAULT } from "../../core/limits.ts";
-import { notTheirs, quoted, statusAmong } from "../../core/queue/access.ts";
+import { statusAmong } from "../../core/queue/access.ts";
 import {
   beginWork,
   endWork,
+  namedRunProblem,
   type Report,
-  settledRunProblem,
-  unnamedRunProblem,
+  reporterProblem,
   unsettledRun,
   updateProblem,
 } from "../../core/queue/report.ts";
 import { UPDATE_STATUSES } from "../../core/queue/requests.ts";
-import { must, Refusal, refuse } from "../../core/refusal.ts";
-import { staleRun } from "../../core/task/actions.ts";
+import { must, refuse } from "../../core/refusal.ts";
 import type { Step } from "../../core/task/history.ts";
 import { list, text, word } from "../../core/task/input.ts";
 import type { Task } from "../../core/task/task.ts";
@@ -47,26 +45,6 @@ const listsSchema = z.object({
   unfinished: list(text(LIST_ITEM_BYTES_MAX)).default([]),
 });
 
-function callerProblem(task: Task, { caller }: By, { on_behalf_of }: UpdateRequest): Refusal | undefined {
-  if (!on_behalf_of) return notTheirs(caller, task, "target_agent", "update");
-  if (on_behalf_of === task.target_agent) return operatorOnly(caller, "act on behalf of an agent");
-  return new Refusal(
-    "invalid_input",
-    `on_behalf_of must be the task's target_agent (${quoted(task.target_agent)}), not ${quoted(on_behalf_of)}.`,
-  );
-}
-
-function runProblem(
-  task: Task,
-  { caller }: By,
-  { status, expected_run }: UpdateRequest,
-): Refusal | undefined {
-  const isReport = status !== "in-progress";
-  if (expected_run !== undefined)
-    return staleRun(task, expected_run) ?? (isReport ? settledRunProblem(task) : undefined);
-  return isReport && caller.kind !== "operator" ? unnamedRunProblem(task) : undefined;
-}
-
 async function report(
   context: Context,
   task: Task,
@@ -94,7 +72,11 @@ export async function updateTask(
   const lists = must(validate(listsSchema, request, "update_task"));
   const step = { ...stepOf(by, note), on_behalf_of: on_behalf_of || undefined };
   const change = ifOpen((task, now) => {
-    refuse(callerProblem(task, by, request) ?? runProblem(task, by, request) ?? updateProblem(task, status));
+    refuse(
+      reporterProblem(task, by.caller, on_behalf_of) ??
+        namedRunProblem(task, by.caller, status, request.expected_run) ??
+        updateProblem(task, status),
+    );
     return status === "in-progress"
       ? beginWork(task, step, now)
       : report(context, task, { outcome: status, output, ...lists }, step, now);

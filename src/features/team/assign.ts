@@ -1,15 +1,16 @@
 // Takes the next task for a `taskyard work` loop, and starts its supervised run.
+
 import type { Caller } from "../../core/config/caller.ts";
 import type { Backend } from "../../core/config/config.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
-import { closeClaim, openClaim, ownedBy } from "../../core/run/claims.ts";
+import { ownedBy } from "../../core/run/claims.ts";
 import type { McpServer } from "../../core/run/protocol.ts";
 import type { Supervision } from "../../core/task/account.ts";
-import { moveTo } from "../../core/task/history.ts";
 import { inputFields } from "../../core/task/input.ts";
 import { idOf, workDirOf } from "../../core/task/state.ts";
 import type { Task } from "../../core/task/task.ts";
 import { isShutdown } from "../../core/team/board.ts";
+import { acknowledgeShutdown } from "../../core/team/message.ts";
 import { identityText, queueWorkPrompt } from "../../core/team/wording.ts";
 import type { Context } from "../../engine/context.ts";
 import { throughGate } from "../../engine/gate/admit.ts";
@@ -39,12 +40,6 @@ export const identityFlags = ({ name, role, team }: Pick<Caller, "name" | "role"
 function teamServer(caller: Caller): McpServer {
   const [command, cli] = entryPoint("cli");
   return { command, args: [cli, "serve", ...identityFlags(caller), "--tools", "team"], env: {} };
-}
-
-/** A shutdown needs no model: taking it is all that it asks. */
-function acknowledge(task: Task, owner: string, now: number): Task {
-  const claimed = openClaim(task, { owner }, { actor: owner, note: `Claimed by ${owner}` }, now);
-  return closeClaim(moveTo(claimed, "completed", { actor: owner, note: `${owner} left` }, now), now);
 }
 
 async function jobFor(
@@ -93,7 +88,7 @@ export async function assignNext(
         const refusal = await notTheirsToTake(context, task, caller);
         if (refusal) return refusal;
         if (isShutdown(task))
-          return (await admits(task, { way: "claim" })) ?? acknowledge(task, caller.name, now);
+          return (await admits(task, { way: "claim" })) ?? acknowledgeShutdown(task, caller.name, now);
         if (!backend) return UNWANTED;
         const obstacle = await admits(task, { way: "teammate", backend: backend.name });
         if (obstacle) return obstacle;

@@ -1,12 +1,13 @@
 // `taskyard pr`. It runs in the operator's own environment, with their keys and logins, and never by itself.
+
 import { type Caller, operatorOnly } from "../../../core/config/caller.ts";
-import { isMerged } from "../../../core/landing/state.ts";
-import { hasAttempts, isPlan } from "../../../core/plan/group.ts";
+import { isPlan } from "../../../core/plan/group.ts";
+import { pullRequestProblem } from "../../../core/plan/pull-request.ts";
 import { reportText } from "../../../core/plan/report.ts";
 import { isUnderProjectFile } from "../../../core/project/kept.ts";
 import { Refusal, refuse } from "../../../core/refusal.ts";
 import { noted } from "../../../core/task/history.ts";
-import { idOf, runNumber, stateOf, termsOf } from "../../../core/task/state.ts";
+import { idOf, runNumber, termsOf } from "../../../core/task/state.ts";
 import type { Task } from "../../../core/task/task.ts";
 import { clip } from "../../../core/text.ts";
 import type { Context } from "../../../engine/context.ts";
@@ -23,19 +24,6 @@ import { GhFailure, openOrUpdate } from "./gh.ts";
 /** GitHub's limits are 256 and 65,536 characters. */
 const TITLE_CHARS_MAX = 200;
 const BODY_CHARS_MAX = 60_000;
-
-function whyNotPulled(task: Task): Refusal | undefined {
-  const { worktree, member, input, repository = "" } = task.taskyard;
-  const wrongState = (cause: string) => new Refusal("wrong_state", `${idOf(task)} ${cause}`);
-  if (member?.plan) return wrongState(`lands on its plan's branch. Use \`taskyard pr ${member.plan}\`.`);
-  if (hasAttempts(task)) return wrongState("has no winner yet. Accept one of its attempts.");
-  if (!worktree) return wrongState("has no branch of its own. Only a plan or a task in a worktree has one.");
-  if (isMerged(task)) return wrongState(`has landed on ${worktree.base} already. Push that branch yourself.`);
-  if (isPlan(task) ? stateOf(task) === "discarded" : stateOf(task) !== "accepted")
-    return wrongState(`is ${stateOf(task)}. Only accepted work is pushed.`);
-  if (input?.repo || isDirectory(repository)) return undefined;
-  return new Refusal("blocked", `${repository} is not on this machine. Run this where it is.`);
-}
 
 /** A task that has not landed needs somebody, by the report's rule. To a pull request's reader it is done. */
 async function bodyFor(context: Context, caller: Caller, task: Task): Promise<string> {
@@ -59,7 +47,10 @@ export async function pullRequest(
   const named = await findTask(context, id);
   const winner = named.taskyard.group?.winner;
   const task = winner && !named.taskyard.member?.plan ? await findTask(context, winner.id) : named;
-  refuse(whyNotPulled(task));
+  refuse(pullRequestProblem(task));
+  const { input, repository = "" } = task.taskyard;
+  if (!input?.repo && !isDirectory(repository))
+    throw new Refusal("blocked", `${repository} is not on this machine. Run this where it is.`);
 
   const candidate = await candidateOf(context, task);
   const { place } = candidate.work;
