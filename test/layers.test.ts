@@ -43,8 +43,11 @@ test.for([
     ({ file, name }) => file.startsWith("adapters/") && name.startsWith("src/"),
   ],
   [
-    "src knows nothing of the adapters",
-    ({ file, name }) => file.startsWith("src/") && name.startsWith("adapters/"),
+    "src knows nothing of the adapters, but for the way to start a program on Windows",
+    ({ file, name }) =>
+      file.startsWith("src/") &&
+      name.startsWith("adapters/") &&
+      name !== "adapters/shared/windows-commands.ts",
   ],
   [
     "the rules do no I/O",

@@ -1,10 +1,12 @@
 // What differs between operating systems, as far as an adapter meets it.
+
 import type { ChildProcess } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { noteTree, procTable, psTable } from "./process-tree.ts";
 import { scratchFile } from "./scratch.ts";
-import { findOnWindows, windowsCommand } from "./windows-program.ts";
+import { findOnWindows } from "./windows-commands.ts";
+import { windowsCommand } from "./windows-program.ts";
 
 interface System {
   hasProgram(name: string): boolean;

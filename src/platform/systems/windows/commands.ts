@@ -1,31 +1,22 @@
 // A Windows program gets one line of text and splits it itself, and cmd and Git's sh each do so in their own way.
-import { statSync } from "node:fs";
+
 import { homedir } from "node:os";
 import { win32 } from "node:path";
+import {
+  batchLine,
+  CMD_FLAGS,
+  findOnWindows,
+  inSystem,
+  isBatch,
+  isFile,
+} from "../../../../adapters/shared/windows-commands.ts";
 import type { Commands, Invocation } from "../contract.ts";
 
-const { basename, dirname, extname, join, resolve } = win32;
-const EXTENSIONS = [".exe", ".com", ".cmd", ".bat"];
-const CMD_FLAGS = ["/d", "/s", "/c"];
-
-const isFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
-const inSystem = (path: string) => join(process.env.SystemRoot ?? "C:\\Windows", "System32", path);
-const isBatch = (path: string) => /\.(cmd|bat)$/i.test(path);
-
-/** On PATH alone. Windows would look in the working directory first, where a task may have left anything. */
-function findProgram(name: string): string | undefined {
-  const folders = /[\\/]/.test(name)
-    ? ["."]
-    : (process.env.PATH ?? "").replaceAll('"', "").split(";").filter(Boolean);
-  const extensions = EXTENSIONS.includes(extname(name).toLowerCase()) ? [""] : EXTENSIONS;
-  return folders
-    .flatMap((folder) => extensions.map((extension) => resolve(folder, name + extension)))
-    .find(isFile);
-}
+const { basename, dirname, join } = win32;
 
 /** `bin\sh.exe`, which also puts Git's tools on PATH. Git itself is in `cmd`, `bin` or `mingw64\bin`. */
 function gitShell(): string | undefined {
-  const git = findProgram("git");
+  const git = findOnWindows("git");
   return git && ["..", "..\\.."].map((up) => join(dirname(git), up, "bin\\sh.exe")).find(isFile);
 }
 
@@ -35,19 +26,10 @@ const verbatim = (program: string, args: string[]): Invocation => ({
   options: { windowsHide: true, windowsVerbatimArguments: true, argv0: `"${program}"` },
 });
 
-function forBatch(argument: string): string {
-  if (/["%!\r\n]/.test(argument))
-    throw new Error(
-      'a .cmd or .bat file cannot be given " % ! or a line break; name the program that it starts',
-    );
-  return `"${argument.replace(/\\+$/, "$&$&")}"`;
-}
-
 function invocation([name = "", ...args]: string[]): Invocation {
-  const program = findProgram(name) ?? name;
+  const program = findOnWindows(name) ?? name;
   const file = basename(program).toLowerCase();
-  if (isBatch(file))
-    return invocation([inSystem("cmd.exe"), ...CMD_FLAGS, [program, ...args].map(forBatch).join(" ")]);
+  if (isBatch(file)) return invocation([inSystem("cmd.exe"), ...CMD_FLAGS, batchLine([program, ...args])]);
   if (file === "cmd.exe" && args.slice(0, -1).join() === CMD_FLAGS.join())
     return verbatim(program, [...CMD_FLAGS, `"${args.at(-1)}"`]);
   // Within quotes it reads \\ as \ everywhere, and not only before a quote.
@@ -92,7 +74,7 @@ function notice(title: string, body: string): string[] {
 
 export const commands: Commands = {
   invocation,
-  takesAnyArgument: (name) => !isBatch(findProgram(name) ?? ".cmd"),
+  takesAnyArgument: (name) => !isBatch(findOnWindows(name) ?? ".cmd"),
   shell,
   // Not `start`, since cmd would read the link.
   browser: (link) => [inSystem("rundll32.exe"), "url.dll,FileProtocolHandler", link],
