@@ -14,7 +14,6 @@ export default defineConfig({
     globalSetup: "test/support/build.ts",
     // One more than the cores, since tests also wait on timeouts and leases.
     maxWorkers: 3,
-    coverage: { include: ["src/core/**"], reporter: ["text-summary"] },
     projects: [
       {
         test: {
