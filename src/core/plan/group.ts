@@ -18,10 +18,6 @@ export function groupIdsOf({ taskyard: { member } }: Task): string[] {
 
 export const groupUuidsOf = (task: Task): string[] => groupIdsOf(task).map(uuidOf);
 
-/** The members that a group counts as its tasks. A plan counts a task with attempts once. */
-export const ownMembers = (group: Task, members: Task[]): Task[] =>
-  isPlan(group) ? members.filter(({ taskyard }) => !taskyard.member?.attempt_of) : members;
-
 /** Processes of the task may live, or are about to. */
 export const isWorking = (task: Task): boolean =>
   openRun(task) !== undefined || task.taskyard.busy !== undefined;

@@ -1,7 +1,9 @@
 // The morning's page, in Markdown: what needs you and why, what landed and on what evidence, then time and cost.
+
 import { count, dollars, duration, plural, usageText } from "../figures.ts";
 import { totalUsage } from "../run/usage.ts";
 import type { Usage } from "../task/account.ts";
+import { SYSTEM } from "../task/actors.ts";
 import { stepsFor, type Words } from "../task/steps.ts";
 import type { TaskView } from "../task/view.ts";
 import { bullets, clip, few } from "../text.ts";
@@ -141,7 +143,7 @@ function landedText(task: ReportedTask): string {
     evidence?.changed && plural(evidence.changed.length, "file"),
     plain(view.owner ?? view.backend ?? ""),
     view.run > 1 && plural(view.run, "run"),
-    verdict && `accepted by ${verdict.by === "taskyard" ? "its checks" : plain(verdict.by)}`,
+    verdict && `accepted by ${verdict.by === SYSTEM ? "its checks" : plain(verdict.by)}`,
   ]);
   return item(title(view), [
     facts.join(", "),

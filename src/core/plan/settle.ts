@@ -6,9 +6,9 @@ import { idOf, runNumber, stateOf, verdictOf } from "../task/state.ts";
 import type { State } from "../task/states.ts";
 import { type Status, type Task, withAccount } from "../task/task.ts";
 import { discard } from "../verdict/verdict.ts";
-import { isPlan, isStopped, isWorking, ownMembers } from "./group.ts";
+import { isPlan, isStopped, isWorking } from "./group.ts";
 import type { Group } from "./schema.ts";
-import { isFinished, isIdle, type Placed, type Standing } from "./standing.ts";
+import { isFinished, isIdle, ownMembers, type Placed, type Standing } from "./standing.ts";
 
 export function withGroup(task: Task, changes: Partial<Group>): Task {
   const { group } = task.taskyard;
@@ -50,13 +50,7 @@ function withStandstill(plan: Task, all: Placed[], own: Placed[]): Task {
 }
 
 function settledPlan(plan: Task, all: Placed[], now: number): Task {
-  const tasks = new Set(
-    ownMembers(
-      plan,
-      all.map(({ task }) => task),
-    ),
-  );
-  const own = all.filter(({ task }) => tasks.has(task));
+  const own = ownMembers(plan, all);
   const onBranch = own.filter(({ task }) => !task.taskyard.member?.resolves);
   const isQuiet = !all.some(({ task }) => isWorking(task) && !task.taskyard.member?.resolves);
   if (plan.status === "parked" || plan.taskyard.busy) return plan;

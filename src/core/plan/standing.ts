@@ -6,7 +6,7 @@ import { isDone } from "../landing/state.ts";
 import { idOf, needsSomebody, stateOf } from "../task/state.ts";
 import { isGivenUp } from "../task/states.ts";
 import type { Task } from "../task/task.ts";
-import { hasAttempts, hasLanded, isWorking } from "./group.ts";
+import { hasAttempts, hasLanded, isPlan, isWorking } from "./group.ts";
 
 export type Standing =
   /** Merged, or accepted with nothing to merge. */
@@ -56,6 +56,10 @@ export const isFinished = ({ standing }: Placed): boolean => standing === "done"
 
 export const isIdle = (all: Placed[]): boolean =>
   !all.some(({ task, standing }) => GOES_ON.includes(standing) || isWorking(task));
+
+/** The members that a group counts as its tasks. A plan counts a task with attempts once. */
+export const ownMembers = (group: Task, all: Placed[]): Placed[] =>
+  isPlan(group) ? all.filter(({ task }) => !task.taskyard.member?.attempt_of) : all;
 
 export const idsThat = (standing: Standing, all: Placed[]): string[] =>
   all.filter((placed) => placed.standing === standing).map(({ task }) => idOf(task));

@@ -5,10 +5,9 @@ import type { Usage } from "../task/account.ts";
 import type { Task } from "../task/task.ts";
 import { few } from "../text.ts";
 import { parseTime } from "../time.ts";
-import { ownMembers } from "./group.ts";
 import { spentBy } from "./marks.ts";
 import type { Group } from "./schema.ts";
-import { countsOf, idsThat, type Placed, type Standing } from "./standing.ts";
+import { countsOf, idsThat, ownMembers, type Placed, type Standing } from "./standing.ts";
 
 const NAMED_MAX = 10;
 
@@ -52,8 +51,7 @@ export const runsMs = (task: Task, now: number): number[] =>
 
 export function groupView(group: Task, all: Placed[]): GroupView {
   const tasks = all.map(({ task }) => task);
-  const counted = new Set(ownMembers(group, tasks));
-  const own = all.filter(({ task }) => counted.has(task));
+  const own = ownMembers(group, all);
   function named(standing: Standing, among: Placed[]): string[] | undefined {
     const ids = idsThat(standing, among);
     return ids.length > 0 ? few(ids, NAMED_MAX) : undefined;

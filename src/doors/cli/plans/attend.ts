@@ -1,7 +1,8 @@
 // Follows a plan, or a task's attempts, until nothing more happens by itself.
+
 import type { Command } from "commander";
-import { isPlan, ownMembers } from "../../../core/plan/group.ts";
-import { isIdle } from "../../../core/plan/standing.ts";
+import { isPlan } from "../../../core/plan/group.ts";
+import { isIdle, ownMembers } from "../../../core/plan/standing.ts";
 import type { Task } from "../../../core/task/task.ts";
 import type { TaskView } from "../../../core/task/view.ts";
 import { reportOn } from "../../../engine/groups/report.ts";
@@ -24,13 +25,7 @@ function hasGroupSucceeded({ group, all }: Sight, view: TaskView): boolean {
     return (view.attempts ?? []).some(
       ({ evidence, state }) => ["completed", "accepted", "merged"].includes(state) && evidence !== "failed",
     );
-  const own = new Set(
-    ownMembers(
-      group,
-      all.map(({ task }) => task),
-    ),
-  );
-  return isIdle(all) && all.every(({ task, standing }) => standing === "done" || !own.has(task));
+  return isIdle(all) && ownMembers(group, all).every(({ standing }) => standing === "done");
 }
 
 export async function attendGroup(

@@ -1,8 +1,9 @@
 // What the live view says of a plan: a line for each task, and one for the whole.
+
 import { count, dollars, plural } from "../../../core/figures.ts";
-import { isPlan, ownMembers } from "../../../core/plan/group.ts";
+import { isPlan } from "../../../core/plan/group.ts";
 import { spentBy } from "../../../core/plan/marks.ts";
-import { isFinished, type Placed, type Standing } from "../../../core/plan/standing.ts";
+import { isFinished, ownMembers, type Placed, type Standing } from "../../../core/plan/standing.ts";
 import { tokensOf, totalUsage } from "../../../core/run/usage.ts";
 import { type Usage, usageSchema } from "../../../core/task/account.ts";
 import { evidenceOf } from "../../../core/task/actions.ts";
@@ -56,13 +57,7 @@ function statusOf({ task, standing, behind }: Placed): string {
 }
 
 function summaryOf({ group, all }: Sight, usage: Usage): string {
-  const counted = new Set(
-    ownMembers(
-      group,
-      all.map(({ task }) => task),
-    ),
-  );
-  const own = all.filter(({ task }) => counted.has(task));
+  const own = ownMembers(group, all);
   const number = (...standings: Standing[]) =>
     own.filter(({ standing }) => standings.includes(standing)).length;
   const budget = termsOf(group)?.max_cost_usd;

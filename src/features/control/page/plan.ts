@@ -2,9 +2,10 @@
 
 import type { Caller } from "../../../core/config/caller.ts";
 import { awaitsMerge, failedMerge, isBeingMerged } from "../../../core/landing/state.ts";
-import { hasLanded, isPlan, ownMembers } from "../../../core/plan/group.ts";
+import { hasLanded, isPlan } from "../../../core/plan/group.ts";
 import { causeOf, costsOf, type ReportedTask } from "../../../core/plan/report.ts";
 import type { Placed, Standing } from "../../../core/plan/standing.ts";
+import { ownMembers } from "../../../core/plan/standing.ts";
 import { invalid } from "../../../core/refusal.ts";
 import { idOf, openQuestion, stateOf, verdictOf } from "../../../core/task/state.ts";
 import type { Task } from "../../../core/task/task.ts";
@@ -66,13 +67,7 @@ function entryOf(reported: ReportedTask, phase: string | undefined) {
 export async function planOf(context: Context, caller: Caller, plan: Task) {
   if (!isPlan(plan)) throw invalid(`${idOf(plan)} is a task and no plan.`);
   const all = await surveyOf(context, plan);
-  const counted = new Set(
-    ownMembers(
-      plan,
-      all.map(({ task }) => task),
-    ),
-  );
-  const own = all.filter(({ task }) => counted.has(task));
+  const own = ownMembers(plan, all);
   const phases = new Map(all.map((placed) => [placed.task.id, phaseIn(placed)]));
   const progress: Partial<Record<Standing, number>> = {};
   for (const { standing } of own) progress[standing] = (progress[standing] ?? 0) + 1;
