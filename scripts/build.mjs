@@ -8,6 +8,7 @@ import { writeLaunchers } from "./launchers.mjs";
 import { leanMcp } from "./lean-mcp.mjs";
 import { buildLibraries, librariesApart } from "./libraries.mjs";
 import { writeNotices } from "./notices.mjs";
+import { precomputed } from "./precomputed.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
@@ -36,7 +37,7 @@ const bundling = build({
   footer: { js: "})" },
   platform: "node",
   target: "node20",
-  plugins: [leanMcp, librariesApart],
+  plugins: [leanMcp, librariesApart, precomputed],
   external: ["koffi", "pg-native", "cloudflare:sockets"],
   metafile: true,
   logLevel: "warning",

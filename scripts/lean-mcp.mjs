@@ -1,5 +1,6 @@
-// An esbuild plugin that spares every start of the server two things that the MCP SDK loads and Taskyard never uses.
+// An esbuild plugin that spares every start of the server what the MCP SDK loads and Taskyard never uses.
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 
 const SHIMS = `
 export { default as process } from "node:process";
@@ -19,5 +20,10 @@ export const leanMcp = {
     build.onLoad({ filter: /@modelcontextprotocol.core.dist.(schemas|auth)-.*\.mjs$/ }, ({ path }) => ({
       contents: readFileSync(path, "utf8").replace(SCHEMA, "const $1 = /* @__PURE__ */ (() => $2)();"),
     }));
+    build.onResolve({ filter: /^zod\/v4$/ }, ({ importer }) =>
+      /@modelcontextprotocol.(core|server).dist/.test(importer)
+        ? { path: fileURLToPath(new URL("deferred-zod.mjs", import.meta.url)) }
+        : undefined,
+    );
   },
 };

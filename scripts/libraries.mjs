@@ -9,7 +9,9 @@ const LIBRARIES = [
   "@rgrove/parse-xml",
   "@secretlint/core",
   "@secretlint/secretlint-rule-preset-recommend",
+  "prom-client",
   "smol-toml",
+  "toml-eslint-parser",
   "unbash",
 ];
 

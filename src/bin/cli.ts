@@ -36,21 +36,27 @@ const program = new Command("taskyard")
   })
   .exitOverride();
 
-program.commandsGroup("Begin in a repository:");
-addProjectCommands(program);
-addTasksCommands(program);
-program.commandsGroup("Serve:");
-addServeCommands(program);
-addUiCommands(program);
-program.commandsGroup("Queues, teams and more machines:");
-addQueueCommands(program);
-addTeamCommands(program);
-addRunnerCommands(program);
-addMigrateCommands(program);
-program.commandsGroup("Set up and look after:");
-addToolsCommands(program);
-addUpkeepCommands(program);
-program.helpCommand("help [command]", "explain a command");
+function addAllCommands(): void {
+  program.commandsGroup("Begin in a repository:");
+  addProjectCommands(program);
+  addTasksCommands(program);
+  program.commandsGroup("Serve:");
+  addServeCommands(program);
+  addUiCommands(program);
+  program.commandsGroup("Queues, teams and more machines:");
+  addQueueCommands(program);
+  addTeamCommands(program);
+  addRunnerCommands(program);
+  addMigrateCommands(program);
+  program.commandsGroup("Set up and look after:");
+  addToolsCommands(program);
+  addUpkeepCommands(program);
+  program.helpCommand("help [command]", "explain a command");
+}
+
+// Every client waits for `serve` as it starts, and declaring the other commands takes a tenth of that time.
+if (process.argv[2] === "serve") addServeCommands(program);
+else addAllCommands();
 
 /** Commander's own default command would also take in a mistyped one. */
 function withDefaultCommand(args: string[]): string[] {

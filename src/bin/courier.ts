@@ -1,7 +1,7 @@
 // The process that delivers a home's jobs to a shared store, and leaves when none is left.
 import { closeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { locateHome } from "../engine/home/home.ts";
+import { locateHome } from "../engine/home/locate.ts";
 import { COURIER_LOCK_FD, wakeCourier } from "../engine/machines/courier.ts";
 import { undeliveredJobs } from "../engine/machines/outbox.ts";
 import { openContext } from "../engine/open-context.ts";

@@ -1,5 +1,7 @@
 // The names that have been used, and who is there now.
-import { ANYBODY, DEFAULT_LEAD } from "../core/config/caller.ts";
+
+import { ANYBODY } from "../core/config/agent-names.ts";
+import { DEFAULT_LEAD } from "../core/config/caller.ts";
 import { NAME } from "../core/ids.ts";
 import { isHeardOf, type Member, memberSchema } from "../core/team/presence.ts";
 import { iso } from "../core/time.ts";

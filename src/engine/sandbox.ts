@@ -4,7 +4,7 @@ import { termsOf } from "../core/task/state.ts";
 import type { Task } from "../core/task/task.ts";
 import { system } from "../platform/system.ts";
 import type { Context } from "./context.ts";
-import { expandHome } from "./home/home.ts";
+import { expandHome } from "./home/locate.ts";
 
 /** Asking takes a process, and bubblewrap may be installed while a server runs. */
 const ANSWER_MS = 30_000;

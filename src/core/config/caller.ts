@@ -1,11 +1,10 @@
 // Who is asking, and what they may do.
 
-import { NAME, NAME_RULE } from "../ids.ts";
 import { Refusal } from "../refusal.ts";
-import { DISPATCHER, SYSTEM } from "../task/actors.ts";
 import type { Input } from "../task/input.ts";
 import { idOf } from "../task/state.ts";
 import type { Task } from "../task/task.ts";
+import { OPERATOR_NAME } from "./agent-names.ts";
 import type { Config } from "./config.ts";
 import { agentNamed } from "./config.ts";
 
@@ -24,22 +23,8 @@ export interface Caller {
   isSandboxed?: boolean;
 }
 
-export const OPERATOR: Caller = { name: "operator", kind: "operator" };
+export const OPERATOR: Caller = { name: OPERATOR_NAME, kind: "operator" };
 export const DEFAULT_LEAD = "orchestrator";
-/** The `target_agent` that every teammate answers to. */
-export const ANYBODY = "any";
-
-const RESERVED = [OPERATOR.name, SYSTEM, ANYBODY, "auto", DISPATCHER];
-
-export function agentNameProblem(name: string): Refusal | undefined {
-  if (!NAME.test(name))
-    return new Refusal("invalid_input", `The name ${JSON.stringify(name)} must be ${NAME_RULE}.`);
-  if (!RESERVED.includes(name.toLowerCase())) return undefined;
-  return new Refusal(
-    "invalid_input",
-    `The name "${name}" is reserved. Choose one other than ${RESERVED.join(", ")}.`,
-  );
-}
 
 export function agentCaller(
   config: Config,

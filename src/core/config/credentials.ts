@@ -3,7 +3,7 @@
 
 import { createHash, timingSafeEqual } from "node:crypto";
 import { invalid, Refusal } from "../refusal.ts";
-import { agentNameProblem } from "./caller.ts";
+import { agentNameProblem } from "./agent-names.ts";
 
 const SCOPES = ["read", "operator-write"] as const;
 export type Scope = (typeof SCOPES)[number];

@@ -25,6 +25,8 @@ const runNumber = z.number().int().nonnegative();
 
 const until = z.enum(["idle"]).optional().describe("For a plan: wait until nothing goes on");
 
+export const backendsSchema = z.strictObject({});
+
 export const submitSchema = z.strictObject({
   id: name.describe("Your name for the task: up to 64 of A-Za-z0-9._-"),
   prompt: prompt.describe("The goal"),

@@ -1,6 +1,7 @@
 // Whose a task on the board is to take.
 
-import { ANYBODY, type Caller } from "../config/caller.ts";
+import { ANYBODY } from "../config/agent-names.ts";
+import type { Caller } from "../config/caller.ts";
 import { Refusal } from "../refusal.ts";
 import { kindOf } from "../task/kinds.ts";
 import { backendOf, idOf, isOnBoard, sharedTreeOf, stateOf, termsOf } from "../task/state.ts";

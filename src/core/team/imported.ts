@@ -1,6 +1,7 @@
 // The record that a card of another board becomes.
 
-import { agentNameProblem, type Caller } from "../config/caller.ts";
+import { agentNameProblem } from "../config/agent-names.ts";
+import type { Caller } from "../config/caller.ts";
 import { Refusal } from "../refusal.ts";
 import { ownedBy } from "../run/claims.ts";
 import { beginRun, endRun } from "../run/runs.ts";

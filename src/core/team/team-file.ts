@@ -1,7 +1,7 @@
 // The file of `taskyard team up`.
 
 import * as z from "zod";
-import { agentNameProblem } from "../config/caller.ts";
+import { agentNameProblem } from "../config/agent-names.ts";
 import { Refusal } from "../refusal.ts";
 import { word } from "../task/input.ts";
 import { numeric, section, validate } from "../validate.ts";

@@ -2,8 +2,9 @@
 import { type Command, CommanderError } from "commander";
 import type { Caller } from "../../core/config/caller.ts";
 import type { Context } from "../../engine/context.ts";
-import { type Home, locateHome } from "../../engine/home/home.ts";
+import type { Home } from "../../engine/home/home.ts";
 import type { Identity } from "../../engine/home/identity.ts";
+import { locateHome } from "../../engine/home/locate.ts";
 import { print, say } from "./terminal.ts";
 
 export interface Session {

@@ -1,11 +1,6 @@
-import * as z from "zod";
-import { parseArguments } from "../../core/arguments.ts";
-import { fitting } from "../../core/paging.ts";
-import { must } from "../../core/refusal.ts";
-import { controlSchema, querySchema, submitSchema } from "../../core/task/requests.ts";
+import { backendsInput, controlInput, queryInput, submitInput } from "./controller-schemas.ts";
 import { READS, type ToolSet } from "./tool.ts";
 
-const noArguments = z.strictObject({});
 /** A run may change files and reach the network, as its backend's permission allows. */
 const STARTS_WORK = { readOnlyHint: false, destructiveHint: true, openWorldHint: true, idempotentHint: true };
 
@@ -25,20 +20,16 @@ export const controllerTools: ToolSet = {
     {
       name: "agent_backends",
       description: "List the agent CLIs that can do tasks: whether each is available, busy or paused.",
-      schema: noArguments,
+      inputSchema: backendsInput,
       annotations: READS,
-      async call({ context, given }) {
-        must(parseArguments(noArguments, given, "agent_backends"));
-        const all = (await (await import("../../engine/backends.ts")).listBackends(context)).backends;
-        const backends = fitting(all, {});
-        return { backends, left_out: all.length - backends.length || undefined };
-      },
+      call: async ({ context, given }) =>
+        (await import("../../features/control/backends.ts")).showBackends(context, given),
     },
     {
       name: "agent_submit",
       description:
         "Save a task and start it when it is ready. The same id with the same input returns the task with duplicate: true and starts nothing.",
-      schema: submitSchema,
+      inputSchema: submitInput,
       annotations: STARTS_WORK,
       call: async ({ context, caller, given, waiting }) =>
         (await import("../../features/control/submit.ts")).submit(context, caller, given, waiting),
@@ -47,7 +38,7 @@ export const controllerTools: ToolSet = {
       name: "agent_query",
       description:
         "Read tasks. list: those that need you first. get: input, runs, history. result: a run's text, unfinished items and evidence. events: its progress. diff: what the task changed. wait: until one needs you; on timed_out, wait again.",
-      schema: querySchema,
+      inputSchema: queryInput,
       annotations: READS,
       call: async ({ context, caller, given, waiting }) =>
         (await import("../../features/control/query.ts")).query(context, caller, given, waiting),
@@ -56,7 +47,7 @@ export const controllerTools: ToolSet = {
       name: "agent_control",
       description:
         "Act on a task. start: ask for run 1. continue: a new run in the same session. steer: correct a live run. cancel: stop all its processes. accept: approve the latest run, which unblocks dependents. discard: not wanted. reconcile: show the facts of an unknown run, or settle it. verify: gather the evidence again. review: a second agent's opinion. merge: land an accepted worktree if its checks still pass.",
-      schema: controlSchema,
+      inputSchema: controlInput,
       annotations: STARTS_WORK,
       call: async ({ context, caller, given, waiting }) =>
         (await import("../../features/control/control.ts")).control(context, caller, given, waiting),

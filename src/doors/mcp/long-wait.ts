@@ -1,11 +1,9 @@
 // A wait longer than clients allow a call, through MCP's Tasks extension: the call returns a handle, which the
 // client polls. A handle is a document in the store, and each poll is one look, so it outlives any server.
 import { randomUUID } from "node:crypto";
-import { parseArguments } from "../../core/arguments.ts";
 import { UUID } from "../../core/ids.ts";
 import { WAIT_S_DEFAULT, WAIT_S_MAX } from "../../core/limits.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { querySchema } from "../../core/task/requests.ts";
 import { iso } from "../../core/time.ts";
 import {
   type CallToolResult,
@@ -98,6 +96,8 @@ export async function longWaits(session: OpenSession, ask: (given: object) => Pr
   /** Undefined for a call of `agent_query` that is no long wait, or whose client has no such extension. */
   async function answer(given: unknown, request: ServerContext): Promise<CallToolResult | undefined> {
     if (!declaresTasksExtension(request)) return undefined;
+    const { parseArguments } = await import("../../core/arguments.ts");
+    const { querySchema } = await import("../../core/task/requests.ts");
     const query = parseArguments(querySchema, given, "agent_query");
     if (query instanceof Refusal || query.action !== "wait") return undefined;
     const seconds = query.wait_s ?? WAIT_S_MAX;

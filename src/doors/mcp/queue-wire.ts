@@ -1,6 +1,6 @@
 // The wire forms of task-queue-mcp: a refusal is an ordinary result, and only a malformed call is an error.
 import type * as z from "zod";
-import { parseArguments } from "../../core/arguments.ts";
+import { jsonSchemaOf, parseArguments } from "../../core/arguments.ts";
 import { impersonation } from "../../core/queue/access.ts";
 import { Refusal, refuse } from "../../core/refusal.ts";
 import type { Context } from "../../engine/context.ts";
@@ -17,7 +17,7 @@ export const asList = (items: unknown[]): Wire =>
 
 export const asError = (text: string): Wire => new Wire({ text, isError: true });
 
-interface QueueTool<T> extends Omit<Tool, "call" | "schema"> {
+interface QueueTool<T> extends Omit<Tool, "call" | "inputSchema"> {
   schema: z.ZodType<T>;
   /** The argument in which a caller may repeat its own name. */
   identity?: (request: T) => string | undefined;
@@ -26,11 +26,12 @@ interface QueueTool<T> extends Omit<Tool, "call" | "schema"> {
   call(context: Context, by: By, request: T): Promise<object>;
 }
 
-export function queueTool<T>({ call, identity, hasCodes, ...declaration }: QueueTool<T>): Tool {
+export function queueTool<T>({ call, schema, identity, hasCodes, ...declaration }: QueueTool<T>): Tool {
   return {
     ...declaration,
+    inputSchema: jsonSchemaOf(schema),
     async call({ context, caller, given }) {
-      const request = parseArguments(declaration.schema, given, declaration.name);
+      const request = parseArguments(schema, given, declaration.name);
       if (request instanceof Refusal) return asError(request.message);
       try {
         refuse(impersonation(caller, identity?.(request)));

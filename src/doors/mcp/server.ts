@@ -1,4 +1,3 @@
-import { jsonSchemaOf } from "../../core/arguments.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { VERSION } from "../../core/version.ts";
 import type { Waiting } from "../../engine/context.ts";
@@ -81,10 +80,10 @@ export async function createServer(
 
   server.registerCapabilities({ tools: {} });
   server.setRequestHandler("tools/list", () => ({
-    tools: [...tools.values()].map(({ name, description, schema, annotations }) => ({
+    tools: [...tools.values()].map(({ name, description, inputSchema, annotations }) => ({
       name,
       description,
-      inputSchema: jsonSchemaOf(schema) as ListedTool["inputSchema"],
+      inputSchema: inputSchema as ListedTool["inputSchema"],
       annotations,
     })),
   }));

@@ -1,3 +1,4 @@
+import { jsonSchemaOf } from "../../core/arguments.ts";
 import { claimSchema, messageSchema, whoamiSchema } from "../../core/team/requests.ts";
 import { type Call, READS, type ToolSet } from "./tool.ts";
 import { updateTaskTool } from "./update-task-tool.ts";
@@ -20,7 +21,7 @@ export const teamTools: ToolSet = {
       name: "claim_task",
       description:
         "Take the next message or task addressed to you, else one for your role or anybody. task is null when there is none. End it with update_task. With next_cursor, whoami gives the rest of the prompt and brief.",
-      schema: claimSchema,
+      inputSchema: jsonSchemaOf(claimSchema),
       annotations: ADDS,
       call: async ({ context, caller, given, waiting, lasting }) =>
         (await import("../../features/team/claim.ts")).claimTask(context, caller, given, waiting, lasting),
@@ -28,7 +29,7 @@ export const teamTools: ToolSet = {
     {
       name: "send_message",
       description: "Put a message in a teammate's inbox. It is kept until that teammate claims it.",
-      schema: messageSchema,
+      inputSchema: jsonSchemaOf(messageSchema),
       annotations: ADDS,
       async call(call) {
         await announce(call);
@@ -43,7 +44,7 @@ export const teamTools: ToolSet = {
       name: "whoami",
       description:
         "Your name, role and team, the tasks that you have claimed, and your inbox. Claims nothing.",
-      schema: whoamiSchema,
+      inputSchema: jsonSchemaOf(whoamiSchema),
       annotations: READS,
       async call(call) {
         await announce(call);

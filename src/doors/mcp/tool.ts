@@ -1,4 +1,4 @@
-import type * as z from "zod";
+import type { JsonSchema } from "../../core/arguments.ts";
 import type { Caller } from "../../core/config/caller.ts";
 import type { Context, Waiting } from "../../engine/context.ts";
 
@@ -18,7 +18,7 @@ export interface Call {
 export interface Tool {
   name: string;
   description: string;
-  schema: z.ZodType;
+  inputSchema: JsonSchema;
   /** Clients ask their user before a call unless these say that it is harmless. */
   annotations: {
     readOnlyHint: boolean;

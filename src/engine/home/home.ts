@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { linkSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { digest } from "../../core/digest.ts";
 import { UUID, uuidOf } from "../../core/ids.ts";
 import { ifPresent, makeDirectory, syncDirectory, writeDurably } from "../../platform/durable.ts";
@@ -13,20 +12,6 @@ export interface Home {
   queue: string;
   /** The store that was named outside config.yml. It may hold a password. */
   store?: string;
-}
-
-/** Config files are not read by a shell, so a `~` in them arrives as it was typed. */
-export const expandHome = (path: string): string => path.replace(/^~(?=[\\/]|$)/, homedir());
-
-export function locateHome(named: string | undefined, env = process.env): Home {
-  const queue = env.TASK_QUEUE_DIR || undefined;
-  const absolute = (path: string) => resolve(expandHome(path));
-  const path = absolute(named || env.TASKYARD_HOME || join(queue ?? homedir(), ".taskyard"));
-  return {
-    path,
-    queue: queue ? absolute(queue) : join(path, "queue"),
-    store: env.TASKYARD_STORE || undefined,
-  };
 }
 
 export const configPath = (home: Home): string => join(home.path, "config.yml");

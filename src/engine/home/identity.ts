@@ -1,4 +1,5 @@
-import { agentCaller, agentNameProblem, type Caller, OPERATOR } from "../../core/config/caller.ts";
+import { agentNameProblem } from "../../core/config/agent-names.ts";
+import { agentCaller, type Caller, OPERATOR } from "../../core/config/caller.ts";
 import { parseMark, RUN_VARIABLE, SANDBOX_VARIABLE } from "../../core/run/environment.ts";
 import { idOf } from "../../core/task/state.ts";
 import type { Context } from "../context.ts";

@@ -2,7 +2,8 @@
 
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ANYBODY, agentNameProblem, type Caller, operatorOnly } from "../../core/config/caller.ts";
+import { ANYBODY, agentNameProblem } from "../../core/config/agent-names.ts";
+import { type Caller, operatorOnly } from "../../core/config/caller.ts";
 import { agentNamed } from "../../core/config/config.ts";
 import { uuidOf } from "../../core/ids.ts";
 import { TASK_FILE_BYTES_MAX } from "../../core/limits.ts";

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { parseArguments } from "../../core/arguments.ts";
-import { agentNameProblem, type Caller } from "../../core/config/caller.ts";
+import { agentNameProblem } from "../../core/config/agent-names.ts";
+import type { Caller } from "../../core/config/caller.ts";
 import { must, refuse } from "../../core/refusal.ts";
 import { messageConflict, messageTask, messageUuid } from "../../core/team/message.ts";
 import { messageSchema } from "../../core/team/requests.ts";

@@ -1,7 +1,8 @@
 // The loop of `taskyard work`: take a task, see its run out, idle, and leave when nothing comes.
 
 import { collect } from "../../core/collect.ts";
-import { agentCaller, agentNameProblem, type Caller } from "../../core/config/caller.ts";
+import { agentNameProblem } from "../../core/config/agent-names.ts";
+import { agentCaller, type Caller } from "../../core/config/caller.ts";
 import { backendNamed } from "../../core/config/config.ts";
 import { tags } from "../../core/index/marks.ts";
 import { must, Refusal, refuse } from "../../core/refusal.ts";

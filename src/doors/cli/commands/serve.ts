@@ -12,7 +12,7 @@ async function serve(command: Command): Promise<void> {
   if (flags.http) return (await import("../../http/serve.ts")).serveHttp(homeOf(command), flags);
   const [{ serveStdio }, { agentNameProblem }] = await Promise.all([
     import("../../mcp/stdio.ts"),
-    import("../../../core/config/caller.ts"),
+    import("../../../core/config/agent-names.ts"),
   ]);
   const { as: name, role, team, tools = "controller" } = flags;
   const problem = agentNameProblem(name);

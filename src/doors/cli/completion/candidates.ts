@@ -4,7 +4,7 @@ import { backendNames } from "../../../core/config/config.ts";
 import { STATES } from "../../../core/task/states.ts";
 import { clip } from "../../../core/text.ts";
 import type { Context } from "../../../engine/context.ts";
-import { locateHome } from "../../../engine/home/home.ts";
+import { locateHome } from "../../../engine/home/locate.ts";
 import { openContext } from "../../../engine/open-context.ts";
 import { CLIENT_NAMES } from "../setup/names.ts";
 import { oneLine } from "../terminal.ts";

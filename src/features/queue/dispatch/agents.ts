@@ -10,7 +10,7 @@ import { messageOf, must, Refusal } from "../../../core/refusal.ts";
 import { validate } from "../../../core/validate.ts";
 import type { Context } from "../../../engine/context.ts";
 import { readYamlFile } from "../../../engine/home/config-file.ts";
-import { expandHome } from "../../../engine/home/home.ts";
+import { expandHome } from "../../../engine/home/locate.ts";
 import { ifPresent } from "../../../platform/durable.ts";
 import { isDirectory, realDirectory } from "../../../platform/paths.ts";
 import type { Dispatcher } from "./dispatcher.ts";
