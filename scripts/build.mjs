@@ -1,6 +1,7 @@
 // Bundles every entry point into one file of dist/lib/, with a launcher in dist/.
 import { execFileSync } from "node:child_process";
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildWeb } from "./build-web.mjs";
@@ -24,6 +25,15 @@ const entryPoints = {
   ...Object.fromEntries(adapters.map((name) => [`adapter-${name}`, `adapters/${name}/main.ts`])),
 };
 
+const LAZY_ZOD = resolve("scripts/lazy-zod.mjs");
+const lazyZod = {
+  name: "lazy-zod",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^zod(\/v4)?$/ }, ({ importer }) =>
+      importer === LAZY_ZOD ? undefined : { path: LAZY_ZOD },
+    ),
+};
+
 const bundling = build({
   entryPoints,
   outdir: "dist/lib",
@@ -37,7 +47,7 @@ const bundling = build({
   footer: { js: "})" },
   platform: "node",
   target: "node20",
-  plugins: [leanMcp, librariesApart, precomputed],
+  plugins: [lazyZod, leanMcp, librariesApart, precomputed],
   external: ["koffi", "pg-native", "cloudflare:sockets"],
   metafile: true,
   logLevel: "warning",

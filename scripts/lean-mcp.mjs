@@ -1,6 +1,5 @@
 // An esbuild plugin that spares every start of the server what the MCP SDK loads and Taskyard never uses.
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 
 const SHIMS = `
 export { default as process } from "node:process";
@@ -20,10 +19,5 @@ export const leanMcp = {
     build.onLoad({ filter: /@modelcontextprotocol.core.dist.(schemas|auth)-.*\.mjs$/ }, ({ path }) => ({
       contents: readFileSync(path, "utf8").replace(SCHEMA, "const $1 = /* @__PURE__ */ (() => $2)();"),
     }));
-    build.onResolve({ filter: /^zod\/v4$/ }, ({ importer }) =>
-      /@modelcontextprotocol.(core|server).dist/.test(importer)
-        ? { path: fileURLToPath(new URL("deferred-zod.mjs", import.meta.url)) }
-        : undefined,
-    );
   },
 };

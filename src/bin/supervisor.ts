@@ -15,7 +15,7 @@ const spec: JobSpec = JSON.parse(readFileSync(SPEC_FD, "utf8"));
 closeSync(SPEC_FD);
 
 async function superviseAndReport(queue: string): Promise<void> {
-  // The store and the rules load while the adapter starts, not before it.
+  // The store and the rules load at the first tending, so that they hold up no short job.
   let loading: ReturnType<typeof load> | undefined;
   const load = async () =>
     (await import("../engine/jobs/supervisor-report.ts")).reporterFor(spec.home, queue, spec.uuid);
@@ -24,9 +24,9 @@ async function superviseAndReport(queue: string): Promise<void> {
     return loading;
   };
   const tending = setInterval(async () => (await reporter()).tend(), TEND_MS);
-  await supervise(spec, reporter);
+  await supervise(spec);
   clearInterval(tending);
   await (await reporter()).finish();
 }
 
-void (spec.queue ? superviseAndReport(spec.queue) : supervise(spec, () => {})).then(() => process.exit(0));
+void (spec.queue ? superviseAndReport(spec.queue) : supervise(spec)).then(() => process.exit(0));

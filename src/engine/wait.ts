@@ -1,6 +1,7 @@
 import { awaitsAutoStart, idOf, needsSomebody, openRun, stateOf } from "../core/task/state.ts";
 import type { Task } from "../core/task/task.ts";
 import { clip, firstLine } from "../core/text.ts";
+import { onBell } from "../supervisor/bell.ts";
 import type { Context, Waiting } from "./context.ts";
 import { findTask } from "./find.ts";
 import { lastEvent } from "./jobs/run-files.ts";
@@ -13,7 +14,7 @@ const CATCH_UP_MS = 5000;
 
 /** Calls `look` at once, on each change that `matters`, and every `pollMs`, until it gives an answer. */
 export async function lookUntil<T>(
-  { store }: Context,
+  { store, home }: Context,
   look: () => Promise<T | undefined>,
   options: { seconds: number; signal?: AbortSignal; pollMs?: number; matters?: (uuid: string) => boolean },
 ): Promise<T | undefined> {
@@ -25,7 +26,8 @@ export async function lookUntil<T>(
     isStale = true;
     wake();
   };
-  const unwatch = seconds > 0 ? store.watch((uuid) => (!uuid || matters(uuid)) && onChange()) : undefined;
+  const hear = (uuid?: string) => (!uuid || matters(uuid)) && onChange();
+  const listening = seconds > 0 ? [store.watch(hear), onBell(home.path, hear)] : [];
   signal?.addEventListener("abort", onChange);
   try {
     while (!signal?.aborted) {
@@ -40,7 +42,7 @@ export async function lookUntil<T>(
     }
     return undefined;
   } finally {
-    unwatch?.();
+    for (const stop of listening) stop();
     signal?.removeEventListener("abort", onChange);
   }
 }

@@ -29,7 +29,6 @@ const STDERR_TAIL_BYTES = 2000;
 export interface Listeners {
   log: RunLog;
   cancelled: AbortSignal;
-  onStarted(): void;
   onResult(result: ResultEvent): void;
 }
 
@@ -39,7 +38,7 @@ export async function converse(
   request: RunRequest,
   listeners: Listeners,
 ): Promise<Observed & SeenFile> {
-  const { log, cancelled, onStarted, onResult } = listeners;
+  const { log, cancelled, onResult } = listeners;
   const heard: Pick<Observed, "remote" | "stop" | "result" | "flaw"> = { remote: false };
   let seen: SeenFile = {};
   let hasExited = false;
@@ -154,7 +153,6 @@ export async function converse(
   ];
   const silence = watchSilence(alarms, () => relay.isAsking);
   cancelled.addEventListener("abort", () => stop("cancel"));
-  onStarted();
 
   const ownExit = await Promise.race([child.exited, ending.then(() => within(spec.graceMs, child.exited))]);
   hasExited = true;

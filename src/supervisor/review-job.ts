@@ -49,7 +49,7 @@ async function review(
     .filter((path) => !changed.some((file) => file.path === path));
   const planted = verdictsPlantedIn([facts.report, diff ?? "", ...checkout.textsOf(outsideDiff)].join("\n"));
   if (cancelled.aborted) return noVerdict("The review was stopped.");
-  const observed = await converse(spec, job, request, { log, cancelled, onStarted() {}, onResult() {} });
+  const observed = await converse(spec, job, request, { log, cancelled, onResult() {} });
 
   const { result, usage } = observed;
   const { outcome, reason, detail = "", retry_at } = outcomeOf(observed);

@@ -15,7 +15,7 @@ import { FILES, type ResultFile, type SeenFile } from "./folder.ts";
 import { withChanges } from "./hand-over.ts";
 import type { RunJob } from "./job-spec.ts";
 
-export async function doRun(job: RunJob, tools: Tools, onStarted: () => void): Promise<Ending> {
+export async function doRun(job: RunJob, tools: Tools): Promise<Ending> {
   const { spec, log, shell, cancelled } = tools;
   const { request, freshBrief } = job;
   const saveResult = ({
@@ -56,7 +56,7 @@ export async function doRun(job: RunJob, tools: Tools, onStarted: () => void): P
       spec,
       job,
       { ...request, ...changes, brief: withConflicts(changes.brief, prepared.conflicts) },
-      { log, cancelled, onStarted, onResult },
+      { log, cancelled, onResult },
     );
   let observed: Observed & SeenFile = job.attachment
     ? await awaitPerson(job.attachment, tools, onResult)

@@ -5,6 +5,7 @@ import { secretsIn } from "../core/run/secrets.ts";
 import { writeDurably, writeUnsynced } from "../platform/durable.ts";
 import { onceThereIsRoom } from "../platform/full-disk.ts";
 import { system } from "../platform/system.ts";
+import { ringBell } from "./bell.ts";
 import { doChore } from "./chore-job.ts";
 import { FILES } from "./folder.ts";
 import type { JobSpec } from "./job-spec.ts";
@@ -59,8 +60,8 @@ export async function enterJob(spec: JobSpec): Promise<void> {
   await enterSandbox(spec);
 }
 
-/** Does the job and durably writes its outcome. `onStarted` is the moment for work that can wait no longer. */
-export async function supervise(spec: JobSpec, onStarted: () => void): Promise<void> {
+/** Does the job and durably writes its outcome. */
+export async function supervise(spec: JobSpec): Promise<void> {
   const tools = becomeSupervisor(spec);
   const { log, cancelled } = tools;
   const tie = system.whyNotDetached();
@@ -68,8 +69,9 @@ export async function supervise(spec: JobSpec, onStarted: () => void): Promise<v
   await onceThereIsRoom(() => markLaunch(spec.folder), cancelled);
   const { job } = spec;
   await enterJob(spec);
-  const ending = job.kind === "run" ? await doRun(job, tools, onStarted) : await doChore(job, tools);
+  const ending = job.kind === "run" ? await doRun(job, tools) : await doChore(job, tools);
   // A session is kept as it is, or it could not be resumed.
   const outcome = { ...log.masked(ending), ...("session" in ending && { session: ending.session }) };
   await onceThereIsRoom(() => writeDurably(join(spec.folder, FILES.outcome), JSON.stringify(outcome)));
+  ringBell(spec.home, spec.uuid);
 }

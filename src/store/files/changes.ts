@@ -3,9 +3,10 @@
 import type { FSWatcher } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { LOCATIONS } from "../../core/task/task.ts";
+import { watchDirectory } from "../../platform/watch.ts";
 import { directoryOf, isTaskName } from "./folder.ts";
 import { JournalReader } from "./journal.ts";
-import { changedAt, watchDirectory } from "./watch.ts";
+import { changedAt } from "./watch.ts";
 
 /** The kernel queues 16,384 events, and drops the rest without a word. */
 const EVENTS_TRUSTED_MAX = 10_000;

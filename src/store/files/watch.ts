@@ -1,5 +1,6 @@
-import { type FSWatcher, statSync, watch } from "node:fs";
+import { statSync } from "node:fs";
 import type { Task } from "../../core/task/task.ts";
+import { watchDirectory } from "../../platform/watch.ts";
 import { ifPossible } from "./failure.ts";
 import { isTaskName, readTaskFile } from "./folder.ts";
 import { JOURNAL, JournalReader } from "./journal.ts";
@@ -8,12 +9,6 @@ import { pacer } from "./pace.ts";
 const POLL_MS = 250;
 /** Time for a writer to get from its file to the journal, which says whose file it was. */
 const SETTLE_MS = 25;
-
-/** Undefined where the directory is missing, or the system has no watches left. */
-export function watchDirectory(path: string, onName: (name: string) => void): FSWatcher | undefined {
-  const watcher = ifPossible(() => watch(path, { persistent: false }, (_, name) => onName(name ?? "")));
-  return watcher?.on("error", () => watcher.close());
-}
 
 export const changedAt = (directory: string): number | undefined =>
   ifPossible(() => statSync(directory, { throwIfNoEntry: false }))?.mtimeMs;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Config } from "../../../core/config/config.ts";
 import { type Diagnosis, failed, ok, warning } from "../../../core/finding.ts";
-import { expandHome } from "../../../engine/home/home.ts";
+import { expandHome } from "../../../engine/home/locate.ts";
 import { whyNoSandboxHere } from "../../../engine/sandbox.ts";
 
 export function checkSandbox(config: Config | undefined): Diagnosis {
