@@ -1,5 +1,5 @@
 // The process of one run. Like a door, it calls use cases to record what happened.
-import { closeSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, readFileSync } from "node:fs";
 import * as z from "zod";
 import { SPEC_FD } from "../supervisor/folder.ts";
 import type { JobSpec } from "../supervisor/job-spec.ts";
@@ -20,13 +20,14 @@ async function superviseAndReport(queue: string): Promise<void> {
   const load = async () =>
     (await import("../engine/jobs/supervisor-report.ts")).reporterFor(spec.home, queue, spec.uuid);
   const reporter = () => {
-    loading ??= load();
+    // To open a home that has been deleted would make it anew.
+    if (existsSync(spec.home)) loading ??= load();
     return loading;
   };
-  const tending = setInterval(async () => (await reporter()).tend(), TEND_MS);
+  const tending = setInterval(async () => (await reporter())?.tend(), TEND_MS);
   await supervise(spec);
   clearInterval(tending);
-  await (await reporter()).finish();
+  await (await reporter())?.finish();
 }
 
 void (spec.queue ? superviseAndReport(spec.queue) : supervise(spec)).then(() => process.exit(0));

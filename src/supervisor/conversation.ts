@@ -137,6 +137,8 @@ export async function converse(
     },
   });
   child.write(JSON.stringify(request));
+  // A schema's first use is slow, and there is time for it while the adapter starts.
+  adapterEventSchema.safeParse({ type: "result", status: "completed" });
   const relay = new Relay(spec.folder, request, log, {
     write: (message) => child.write(JSON.stringify(message)),
     stopForSteer: () => stop("steer"),

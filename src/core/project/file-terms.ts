@@ -12,41 +12,37 @@ const globAfter = (prefix: RegExp) =>
   });
 const glob = globAfter(/^/);
 
-const sharedWithTasks = z.object(askedFields).pick({
-  backend: true,
-  model: true,
-  isolation: true,
-  base: true,
-  setup: true,
-  checks: true,
-  materials: true,
-  retries: true,
-  accept: true,
-  workflow_mode: true,
-  timeout_s: true,
-  max_cost_usd: true,
-  max_tokens: true,
-  land: true,
-  fallback: true,
-  idle_timeout_s: true,
-  fail_first: true,
-  waive: true,
-  reviewer: true,
-  sandbox: true,
-});
-
-export const fileTermsSchema = z.strictObject({
-  ...sharedWithTasks.shape,
+export const fileTermFields = {
+  backend: askedFields.backend,
+  model: askedFields.model,
+  isolation: askedFields.isolation,
+  base: askedFields.base,
+  setup: askedFields.setup,
+  checks: askedFields.checks,
+  materials: askedFields.materials,
+  retries: askedFields.retries,
+  accept: askedFields.accept,
+  workflow_mode: askedFields.workflow_mode,
+  timeout_s: askedFields.timeout_s,
+  max_cost_usd: askedFields.max_cost_usd,
+  max_tokens: askedFields.max_tokens,
+  land: askedFields.land,
+  fallback: askedFields.fallback,
+  idle_timeout_s: askedFields.idle_timeout_s,
+  fail_first: askedFields.fail_first,
+  waive: askedFields.waive,
+  reviewer: askedFields.reviewer,
+  sandbox: askedFields.sandbox,
   allow: list(glob).optional().describe("Globs that the work may change"),
   forbid: list(glob).optional().describe("Globs that the work must not change"),
   ...fileOnlyFields,
   tests: list(globAfter(/^!/))
     .optional()
-    .describe(fileOnlyFields.tests.description ?? ""),
-  reports: list(glob)
-    .optional()
-    .describe(fileOnlyFields.reports.description ?? ""),
-});
+    .describe("Further globs of files that judge the work; one with ! takes away"),
+  reports: list(glob).optional().describe("The JUnit XML files that the checks write"),
+};
+
+export const fileTermsSchema = z.strictObject(fileTermFields);
 export type FileTerms = z.infer<typeof fileTermsSchema>;
 
 export const keyAsMeant = (typed: string): string => typed.trim().toLowerCase().replaceAll("-", "_");
@@ -68,7 +64,7 @@ function valueAsMeant(value: unknown, type: z.core.$ZodType): unknown {
 /** People capitalise keys, quote numbers, give one item for a list, and leave a key with nothing after it. */
 export function termsAsMeant(typed: unknown): unknown {
   if (typeof (typed ?? {}) !== "object" || Array.isArray(typed)) return typed;
-  const fields = new Map<string, z.ZodOptional>(Object.entries(fileTermsSchema.shape));
+  const fields = new Map<string, z.ZodOptional>(Object.entries(fileTermFields));
   const entries = Object.entries(typed ?? {}).flatMap(([typedKey, value]) => {
     const key = keyAsMeant(typedKey);
     const field = fields.get(key);

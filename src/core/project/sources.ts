@@ -4,14 +4,14 @@ import * as z from "zod";
 import { holds } from "../paths.ts";
 import { invalid, type Refusal } from "../refusal.ts";
 import { askedSchema } from "../task/input.ts";
-import { type FileTerms, fileTermsSchema } from "./file-terms.ts";
+import { type FileTerms, fileTermFields } from "./file-terms.ts";
 
 const sourceSchema = z.object({
   /** For people: a file's path in the repository, `config.yml`, or a few words. */
   name: z.string(),
   /** Only a `taskyard.yml` has one: its directory, relative to the repository's root. */
   directory: z.string().optional(),
-  terms: z.object(fileTermsSchema.shape),
+  terms: z.object(fileTermFields),
 });
 export type Source = z.infer<typeof sourceSchema>;
 

@@ -4,17 +4,19 @@ import * as z from "zod";
 const REVIEW_VERDICTS = ["approve", "changes", "none"] as const;
 export type ReviewVerdict = (typeof REVIEW_VERDICTS)[number];
 
-/** On the chore, from the moment that the review is asked for. */
-export const reviewerSchema = z.object({
+const reviewerShape = {
   /** `other` until one has been chosen. */
   backend: z.string(),
   model: z.string().optional(),
   /** Somebody named it in place of the task's own reviewer, so its approval stands in for nothing. */
   is_stand_in: z.boolean().optional(),
-});
+};
+
+/** On the chore, from the moment that the review is asked for. */
+export const reviewerSchema = z.object(reviewerShape);
 
 export const reviewShape = {
-  ...reviewerSchema.shape,
+  ...reviewerShape,
   /** Of its chore. */
   n: z.number(),
   run: z.number(),

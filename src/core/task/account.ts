@@ -157,8 +157,10 @@ export type Verdict = z.infer<typeof verdictSchema>;
 const batch = z.object({ leader: z.string(), folder: z.string(), mark: z.string() });
 
 /** Supervised work on a task that is no run. `prepare` readies the workspace for a claim. */
+const choreAction = z.enum(["prepare", "verify", "merge", "review"]);
+
 const choreSchema = z.object({
-  action: z.enum(["prepare", "verify", "merge", "review"]),
+  action: choreAction,
   n: z.number(),
   by: z.string(),
   reviewer: reviewerSchema.optional(),
@@ -177,7 +179,7 @@ const choreSchema = z.object({
 export type Chore = z.infer<typeof choreSchema>;
 
 const choreEndSchema = z.object({
-  action: choreSchema.shape.action,
+  action: choreAction,
   n: z.number(),
   at: z.string(),
   /** The id of the home that did it. */

@@ -74,8 +74,8 @@ const revisable = {
 export const revisionSchema = z.strictObject(revisable).partial();
 export type Revision = z.infer<typeof revisionSchema>;
 
-/** What was asked, less the prompt, which the record holds as its description. */
-export const inputFields = {
+/** The input as a caller gives it. A term that can come from a file has no default here. */
+export const askedFields = {
   backend: revisable.backend.optional().describe("A name from agent_backends"),
   model: revisable.model.optional(),
   options: boundedJson(z.record(z.string(), z.unknown()), OPTIONS_BYTES_MAX)
@@ -93,25 +93,25 @@ export const inputFields = {
     .describe("Instead of cwd: a git URL to clone; needs base"),
   runs_on: list(name).default([]).describe("Labels that its runner must have"),
   depends_on: list(name).default([]).describe("Ids that must be accepted first"),
-  workflow_mode: z.enum(["semi-auto", "auto"]).default("semi-auto").describe("auto: start whenever ready"),
+  workflow_mode: z.enum(["semi-auto", "auto"]).optional().describe("auto: start whenever ready"),
   priority: z.enum(PRIORITIES).default("normal"),
   risk_level: z.enum(RISKS).default("low"),
   requires_approval: z.boolean().default(false).describe("Wait for the operator's approval"),
-  timeout_s: revisable.timeout_s.default(3600).describe("For each run, and again for its checks"),
+  timeout_s: revisable.timeout_s.optional().describe("For each run, and again for its checks"),
   max_cost_usd: revisable.max_cost_usd.optional().describe("For all runs together"),
   max_tokens: revisable.max_tokens.optional().describe("For all runs together"),
-  materials: list(word).default([]).describe("Paths for the worker to read"),
-  allow: revisable.allow.default([]).describe("Globs it may change; empty: anything"),
-  forbid: revisable.forbid.default([]).describe("Globs it must not change"),
+  materials: list(word).optional().describe("Paths for the worker to read"),
+  allow: revisable.allow.optional().describe("Globs it may change; empty: anything"),
+  forbid: revisable.forbid.optional().describe("Globs it must not change"),
   artifacts: revisable.artifacts.default([]).describe("Paths under cwd that must exist, not empty"),
-  checks: revisable.checks.default([]).describe("Shell commands that must exit 0"),
+  checks: revisable.checks.optional().describe("Shell commands that must exit 0"),
   retries: atMost(z.number().int().nonnegative(), RUNS_MAX - 1)
-    .default(0)
+    .optional()
     .describe("Times that a failure goes back to the same session"),
-  accept: z.enum(["manual", "checks"]).default("manual").describe("checks: passing evidence accepts it"),
-  isolation: z.enum(["none", "worktree"]).default("none").describe("worktree: its own git branch"),
+  accept: z.enum(["manual", "checks"]).optional().describe("checks: passing evidence accepts it"),
+  isolation: z.enum(["none", "worktree"]).optional().describe("worktree: its own git branch"),
   base: branchName.optional().describe("Branch that the worktree starts from and merges into"),
-  setup: revisable.setup.default([]).describe("Shell commands that prepare a new worktree"),
+  setup: revisable.setup.optional().describe("Shell commands that prepare a new worktree"),
   land: z.boolean().optional().describe("Merge it once accepted"),
   sandbox: z.boolean().optional(),
   fallback: list(name).optional().describe("Backends that take over at a limit"),
@@ -134,8 +134,8 @@ export const fileOnlyFields = {
     .optional()
     .describe("While these files are the same, the result of setup is reused"),
   hooks: z.boolean().optional().describe("false skips git's hooks"),
-  tests: list(word).optional().describe("Further globs of files that judge the work; one with ! takes away"),
-  reports: list(word).optional().describe("The JUnit XML files that the checks write"),
+  tests: list(word).optional(),
+  reports: list(word).optional(),
   cross_check: z.boolean().optional().describe("false: do not run the old tests on the new code"),
   on_doubt: z.enum(["hold", "fail"]).optional().describe("fail: a doubt fails the evidence"),
   review_rounds: atMost(z.number().int().nonnegative(), RUNS_MAX - 1)
@@ -143,27 +143,23 @@ export const fileOnlyFields = {
     .describe("How often a reviewer may send the work back"),
 };
 
+/** What was asked, less the prompt, which the record holds as its description. */
+export const inputFields = {
+  ...askedFields,
+  workflow_mode: askedFields.workflow_mode.default("semi-auto"),
+  timeout_s: askedFields.timeout_s.default(3600),
+  materials: askedFields.materials.default([]),
+  allow: askedFields.allow.default([]),
+  forbid: askedFields.forbid.default([]),
+  checks: askedFields.checks.default([]),
+  retries: askedFields.retries.default(0),
+  accept: askedFields.accept.default("manual"),
+  isolation: askedFields.isolation.default("none"),
+  setup: askedFields.setup.default([]),
+};
+
 export const inputSchema = z.object({ ...inputFields, ...fileOnlyFields });
 export type Input = z.infer<typeof inputSchema>;
-
-/** With no default, so that a term that was left out can come from a file. */
-const open = <T extends z.ZodType>(field: z.ZodDefault<T>) =>
-  field.unwrap().optional().meta({ description: field.description });
-
-/** The input as a caller gives it. */
-export const askedFields = {
-  ...inputFields,
-  workflow_mode: open(inputFields.workflow_mode),
-  timeout_s: open(inputFields.timeout_s),
-  materials: open(inputFields.materials),
-  allow: open(inputFields.allow),
-  forbid: open(inputFields.forbid),
-  checks: open(inputFields.checks),
-  retries: open(inputFields.retries),
-  accept: open(inputFields.accept),
-  isolation: open(inputFields.isolation),
-  setup: open(inputFields.setup),
-};
 
 export const askedSchema = z.object(askedFields);
 export type Asked = z.infer<typeof askedSchema>;

@@ -1,6 +1,5 @@
 // The git commands that a run gave, as git itself logs them. They tell the run's doing from the user's.
 import { statSync } from "node:fs";
-import { open } from "node:fs/promises";
 import { join } from "node:path";
 import type { Workplace } from "../workplace.ts";
 
@@ -40,6 +39,8 @@ function parse(line: string): TraceEvent | undefined {
 
 export async function readTrace(file: string): Promise<GitCommand[]> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return [];
+  // Every supervisor loads this file before its adapter, and few get here.
+  const { open } = await import("node:fs/promises");
   const commands = new Map<string, GitCommand>();
   for await (const line of (await open(file)).readLines()) {
     const event = parse(line);
