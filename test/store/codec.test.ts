@@ -6,9 +6,10 @@ import { Refusal } from "../../src/core/refusal.ts";
 import { inputSchema } from "../../src/core/task/input.ts";
 import { withAccount } from "../../src/core/task/task.ts";
 import { dataOf, readDocument } from "../../src/store/codec/document.ts";
-import { guessOwnStyle } from "../../src/store/codec/own-style.ts";
+import { readOwnStyle } from "../../src/store/codec/own-style-reader.ts";
 import { plainRecord } from "../../src/store/codec/plain.ts";
 import { decode, encode, rewrite } from "../../src/store/codec/record.ts";
+import { unquotedTime } from "../../src/store/codec/scalars.ts";
 import { TextCache } from "../../src/store/codec/text-cache.ts";
 import { inPython, python } from "./python.ts";
 import { draft, noting, payload, setting } from "./tasks.ts";
@@ -267,8 +268,40 @@ describe("any value", () => {
       expect(json(await decode(own, "queue"))).toBe(json(task));
       expect(json(await decode(afresh(own), "queue"))).toBe(json(task));
       expect(json(await decode(afresh(await patched(task)), "queue"))).toBe(json(task));
-      if (!/^[ -]*\? /m.test(own))
-        expect(json(guessOwnStyle(own))).toBe(json(dataOf(readDocument(own).contents)));
+      if (!/^[ -]*(\? |"__proto__":)/m.test(own))
+        expect(json(readOwnStyle(own))).toBe(json(dataOf(readDocument(own).contents)));
+    }
+  });
+
+  test("in a text that was edited by hand, the quick reader reads as the parser does, or not at all", () => {
+    const lines = [
+      ...['a: "x"', "a: b", "b:", "- a", "- - 1", "- a: []", "-", "1: a", '"1": b', "1: c", "c: {}"],
+      ...["- b:", '"__proto__": {}', '- "\\u00e9"', "a: -", "d: 2026-01-01 01:02:03.5", "e", 'f: "a\x85b"'],
+    ];
+    const line = fc.tuple(fc.constantFrom("", "", "", "  ", "  ", "    ", " "), fc.constantFrom(...lines));
+    const edit = fc.tuple(fc.nat(60), fc.nat(1), fc.constantFrom("", ...pieces));
+    const cases = fc.tuple(fc.array(line, { minLength: 1, maxLength: 4 }), fc.array(edit, { maxLength: 1 }));
+    const texts = fc
+      .sample(cases, { seed: 5, numRuns: 20_000 })
+      .map(([lines, edits]) =>
+        edits.reduce(
+          (text, [at, cut, piece]) => text.slice(0, at) + piece + text.slice(at + cut),
+          lines.map((parts) => `${parts.join("")}\n`).join(""),
+        ),
+      );
+    const read = [...new Set([...texts, '1: a\n"1": b\n1: c\n'])].filter(readOwnStyle);
+    expect(read.length).toBeGreaterThan(100);
+    for (const text of read)
+      expect(json(readOwnStyle(text)), text).toBe(json(dataOf(readDocument(text).contents)));
+  });
+
+  test("that is a time is read the same in the usual spelling as in any other", () => {
+    const two = (max) => fc.nat(max).map((number) => String(number).padStart(2, "0"));
+    const year = fc.constantFrom("0000", "2026", "2028", "9999");
+    const parts = fc.tuple(year, two(13), two(32), two(25), two(60), fc.constantFrom("000", "007"));
+    for (const [y, month, day, hour, rest, micro] of fc.sample(parts, { seed: 6, numRuns: 3000 })) {
+      const time = `${y}-${month}-${day} ${hour}:${rest}:${rest}.120${micro}`;
+      expect(unquotedTime(`${time}+00:00`), time).toBe(unquotedTime(`${time} +0`));
     }
   });
 

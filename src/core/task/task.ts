@@ -102,9 +102,13 @@ const recordSchema = z.object({
 /** `queue_location` is never written: a change of it moves the record. */
 export type Task = z.infer<typeof recordSchema> & { queue_location: Location };
 
+/** zod compiles a schema at its first use, which pays only after some hundred records. Most processes read a few. */
+const UNCOMPILED_READS = 200;
+let reads = 0;
+
 /** Reads the plain data of a record. Times stay text, in whatever spelling they have. */
 export function taskFrom(data: unknown, location: Location): Task | Refusal {
-  const parsed = recordSchema.safeParse(data);
+  const parsed = recordSchema.safeParse(data, { jitless: ++reads <= UNCOMPILED_READS });
   if (parsed.success) return { ...parsed.data, queue_location: location };
   const [issue] = parsed.error.issues;
   const cause = issue?.path.length ? `${issue.path.join(".")}: ${issue.message}` : "it is not a mapping";

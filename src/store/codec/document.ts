@@ -3,6 +3,7 @@
 import { type Document, isMap, isScalar, isSeq, Lexer, parseDocument, Scalar, type Tags, visit } from "yaml";
 import { Refusal } from "../../core/refusal.ts";
 import { flatten, keyOf } from "./flatten.ts";
+import { mayHaveTooManyTokens, TOKENS_MAX } from "./own-style.ts";
 import { quote, readPlain, UNPRINTABLE } from "./scalars.ts";
 import { TextCache } from "./text-cache.ts";
 
@@ -41,12 +42,10 @@ function refoldSeparators(document: Document, text: string): void {
   });
 }
 
-/** About 70,000 lines. The parser needs over a gigabyte for 4 MB of nothing but tokens. */
-const TOKENS_MAX = 400_000;
 const TOKENS_LIMIT = "the limit of 400,000 YAML tokens";
 
 function hasTooManyTokens(text: string): boolean {
-  if (text.length < TOKENS_MAX / 2) return false;
+  if (!mayHaveTooManyTokens(text)) return false;
   let tokens = 0;
   for (const _ of new Lexer().lex(text)) if (++tokens > TOKENS_MAX) return true;
   return false;

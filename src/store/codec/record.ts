@@ -2,18 +2,13 @@
 import { TASK_FILE_BYTES_MAX } from "../../core/limits.ts";
 import { messageOf, must, Refusal } from "../../core/refusal.ts";
 import { type Location, type Task, taskFrom } from "../../core/task/task.ts";
-import { guessOwnStyle, writeOwnStyle } from "./own-style.ts";
+import { mayHaveTooManyTokens, writeOwnStyle } from "./own-style.ts";
+import { readOwnStyle } from "./own-style-reader.ts";
 import { TextCache } from "./text-cache.ts";
 
 export const TOO_LARGE = "it is past the limit of 4 MB";
 
-interface Reading {
-  task: Task;
-  /** The text holds the task and nothing else, so writing it anew loses nothing. */
-  isOwn: boolean;
-}
-
-const readings = new TextCache<Reading>(4_000_000);
+const tasksRead = new TextCache<Task>(4_000_000);
 
 /** What is written of a task: not its location, nor an account with nothing in it. */
 function recordOf({ queue_location: _, ...record }: Task): object {
@@ -22,37 +17,50 @@ function recordOf({ queue_location: _, ...record }: Task): object {
   return isBlank ? { ...record, taskyard: undefined } : record;
 }
 
-function readOwn(text: string): Reading | undefined {
+/** The text holds the task and nothing else, so writing it anew loses nothing. */
+function isOwn(text: string, task: Task): boolean {
   try {
-    const task = must(taskFrom(guessOwnStyle(text), "queue"));
-    return writeOwnStyle(recordOf(task)) === text ? { task, isOwn: true } : undefined;
+    return writeOwnStyle(recordOf(task)) === text;
   } catch {
-    return undefined;
+    return false;
   }
 }
 
-async function readForeign(text: string): Promise<Reading | Refusal> {
+function readQuickly(text: string): Task | undefined {
+  const data = readOwnStyle(text);
+  const task = data && taskFrom(data, "queue");
+  if (!task || task instanceof Refusal) return undefined;
+  // Any other record needs the parser when it is changed, so it must be within the parser's limit.
+  return !mayHaveTooManyTokens(text) || isOwn(text, task) ? task : undefined;
+}
+
+async function readAnyStyle(text: string): Promise<Task | Refusal> {
   const { dataOf, readDocument } = await import("./document.ts");
   try {
-    return { task: must(taskFrom(dataOf(readDocument(text).contents), "queue")), isOwn: false };
+    return taskFrom(dataOf(readDocument(text).contents), "queue");
   } catch (error) {
     return new Refusal("store_unavailable", messageOf(error));
   }
 }
 
-const isTooLarge = (text: string): boolean => Buffer.byteLength(text) > TASK_FILE_BYTES_MAX;
+const isTooLarge = (text: string): boolean =>
+  text.length > TASK_FILE_BYTES_MAX / 3 && Buffer.byteLength(text) > TASK_FILE_BYTES_MAX;
 
-async function read(text: string): Promise<Reading | Refusal> {
+const located = (task: Task | Refusal, location: Location): Task | Refusal =>
+  task instanceof Refusal || location === "queue" ? task : { ...task, queue_location: location };
+
+/** For a pass over many records, which would only push the useful ones out of the cache. */
+export async function decodeUncached(text: string, location: Location): Promise<Task | Refusal> {
   if (isTooLarge(text)) return new Refusal("store_unavailable", TOO_LARGE);
-  const reading = readings.get(text) ?? readOwn(text) ?? (await readForeign(text));
-  return reading instanceof Refusal ? reading : readings.set(text, reading);
+  return located(readQuickly(text) ?? (await readAnyStyle(text)), location);
 }
 
 /** The refusal for a damaged record gives the cause alone: the store knows where the record is. */
 export async function decode(text: string, location: Location): Promise<Task | Refusal> {
-  const reading = await read(text);
-  if (reading instanceof Refusal) return reading;
-  return location === "queue" ? reading.task : { ...reading.task, queue_location: location };
+  const cached = tasksRead.get(text);
+  if (cached) return located(cached, location);
+  const task = await decodeUncached(text, "queue");
+  return task instanceof Refusal ? task : located(tasksRead.set(text, task), location);
 }
 
 /** Puts the keys in written order, and keeps out what would read back as damaged. */
@@ -74,8 +82,8 @@ export const encode = (task: Task): string => withinLimit(writeOwnStyle(recordOf
 
 /** The text of a record with `changed` in it; the very same text if nothing written has changed. */
 export async function rewrite(text: string, changed: Task): Promise<string> {
-  const { task, isOwn } = must(await read(text));
-  if (isOwn) return encode(changed);
+  const task = must(await decode(text, "queue"));
+  if (isOwn(text, task)) return encode(changed);
   const after = { ...checked(changed), queue_location: task.queue_location };
   // Writing it also refuses a value that is nested too deeply.
   if (writeOwnStyle(after) === writeOwnStyle(task)) return text;

@@ -3,6 +3,10 @@ import { iso, parseTime } from "../../core/time.ts";
 
 export type Path = readonly (string | number)[];
 
+// Most values are one of these two, which are tried first.
+const LONG_WORD = /^[a-z].{5}/i;
+const SMALL_INTEGER = /^(0|[1-9]\d{0,8})$/;
+
 const NULL = /^(~|null|Null|NULL|)$/;
 const TRUE = /^(yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
 const FALSE = /^(no|No|NO|false|False|FALSE|off|Off|OFF)$/;
@@ -11,16 +15,23 @@ const FLOAT = /^(([-+]?\d[\d_]*\.|\.\d)[\d_]*([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]
 const NOT_FINITE = /^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
 const TIMESTAMP = /^\d{4}-\d\d?-\d\d?([Tt]| +)\d\d?:\d\d:\d\d(\.\d*)?( *(Z|[-+]\d\d?(:\d\d)?))?$/;
 
+/** As we and Python write a time in UTC. It leaves out February 29, so that every match is a real date. */
+const USUAL_TIME =
+  /^[1-9]\d{3}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}(?:Z|\d{3}(?:Z|\+00:00))$/;
+
 /** The value of an unquoted scalar. A time becomes ISO 8601 in UTC; a date alone stays text. */
 export function readPlain(source: string): string | number | boolean | null {
+  if (LONG_WORD.test(source)) return source;
+  if (SMALL_INTEGER.test(source)) return Number(source);
+  const time = unquotedTime(source);
+  if (time) return `${time.endsWith("000") ? time.slice(0, -3) : time}Z`;
   if (NULL.test(source)) return null;
   if (TRUE.test(source)) return true;
   if (FALSE.test(source)) return false;
   if (INTEGER.test(source)) return readNumber(source.replace(/^([-+]?)0(?=[0-7_])/, "$10o0"));
   if (FLOAT.test(source)) return readNumber(source);
   if (NOT_FINITE.test(source)) return Number(source.replace(/\.inf/i, "Infinity"));
-  const time = unquotedTime(source);
-  return time ? `${time.replace(/000$/, "")}Z` : source;
+  return source;
 }
 
 /** Colons separate digits of base 60. */
@@ -32,6 +43,8 @@ function readNumber(source: string): number {
 
 /** `YYYY-MM-DDTHH:MM:SS.ffffff` in UTC, for any spelling of a time that Python can hold. */
 function utcTime(text: string): string | undefined {
+  if (USUAL_TIME.test(text))
+    return `${text.slice(0, 10)}T${text[23] === "Z" ? `${text.slice(11, 23)}000` : text.slice(11, 26)}`;
   const ms = parseTime(text);
   if (ms === undefined || !/^(?!0000)\d{4}-/.test(iso(ms))) return undefined;
   const microseconds = /[.,]\d{3}(\d{1,3})/.exec(text)?.[1] ?? "";
