@@ -4,10 +4,14 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
+import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { uuidOf } from "../../src/core/ids.ts";
+import { rowOf } from "../../src/core/index/rows.ts";
 import { TASK_FILE_BYTES_MAX } from "../../src/core/limits.ts";
 import { encode } from "../../src/store/codec/record.ts";
+import { entryOf, wholeRowOf } from "../../src/store/files/entry.ts";
+import { loadSnapshot, saveSnapshot } from "../../src/store/files/snapshot.ts";
 import { lockTask } from "./contract.ts";
 import { scratchQueue } from "./queue.ts";
 import { ALL, add, BOARD, claim, draft, idsOf, markedIds, setting, T0 } from "./tasks.ts";
@@ -399,6 +403,45 @@ describe("the snapshot", () => {
     await store.close();
     return { q, listing, snapshot: join(q.home, "index.snapshot") };
   }
+
+  test("gives back every row as it was", async () => {
+    const text = fc.oneof(
+      fc.string({ unit: "binary", maxLength: 6 }),
+      fc.constantFrom("a\nb", '"', "\ud800"),
+    );
+    const maybe = (value) => fc.option(value, { nil: undefined });
+    const run = fc.record({ started: fc.nat(), model: maybe(text) });
+    const own = {
+      uuid: text,
+      id: text,
+      summary: text,
+      created: maybe(fc.integer()),
+      expires: maybe(fc.nat()),
+    };
+    const common = { cwd: maybe(fc.constantFrom("/a", "/b")), after: fc.array(text, { maxLength: 1 }) };
+    const rows = fc
+      .sample(fc.record({ ...own, ...common, runs: fc.array(run, { maxLength: 2 }) }), {
+        seed: 7,
+        numRuns: 200,
+      })
+      .map((fields) => ({ ...rowOf(draft()), ...fields }));
+    const entries = rows.map((row, i) => entryOf(`${i}.yml`, i % 2 ? [i, 2, 3, 2 ** 41] : undefined, row));
+    const path = join(scratchQueue().root, "snapshot");
+    saveSnapshot(path, "queue", entries);
+    const loaded = loadSnapshot(path, "queue");
+    expect(loaded).toEqual(entries);
+    expect(loaded.map(wholeRowOf)).toEqual(rows);
+  });
+
+  test("that is being rebuilt leads a task's pointer to the file that counts", async () => {
+    const q = scratchQueue();
+    const store = q.open();
+    const task = await add(store);
+    q.write(`${task.id}.yml`, foreign(task.id, "failed"));
+    q.write(`.ids/${task.id}`, `${task.id}.yml`);
+    await store.list(EVERYWHERE);
+    expect(await store.get(task.id)).toEqual(task);
+  });
 
   test("spares a new process all files but the changed", async () => {
     const { q } = await listedOnce();

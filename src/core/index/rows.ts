@@ -49,6 +49,9 @@ export interface Row {
   runs: RunRow[];
 }
 
+/** All that filters and orders look at. */
+export type RowHead = Omit<Row, "runs">;
+
 const NEEDY_STATES: State[] = ["unknown", "completed", "failed", "pending-approval", "approved"];
 /** Ranks below this one need somebody. */
 export const RANK_UNDER_WAY = NEEDY_STATES.length;
@@ -148,11 +151,11 @@ export interface RowFilter {
 
 export type Order = "attention" | "newest";
 
-const isInRepository = (row: Row, root: string): boolean =>
+const isInRepository = (row: RowHead, root: string): boolean =>
   row.repository ? row.repository === root : holds(root, row.cwd ?? "");
 
 /** `isNeeded` says whether an open task depends on that one. It is asked only of expired tasks. */
-export function matches(row: Row, filter: RowFilter, isNeeded: (uuid: string) => boolean): boolean {
+export function matches(row: RowHead, filter: RowFilter, isNeeded: (uuid: string) => boolean): boolean {
   const { locations, statuses, backend, under, source, target, type, text, rankBelow, unexpiredAt } = filter;
   return (
     (locations ? locations.includes(row.location) : row.location === "queue") &&
@@ -170,12 +173,20 @@ export function matches(row: Row, filter: RowFilter, isNeeded: (uuid: string) =>
   );
 }
 
-export const isExpired = (row: Row, now: number): boolean => row.expires !== undefined && row.expires <= now;
+export const isExpired = (row: RowHead, now: number): boolean =>
+  row.expires !== undefined && row.expires <= now;
 
 const END_OF_TIME = 10 ** 15 - 1;
 
+const groupOf = (row: RowHead, order: Order): number =>
+  order === "attention" ? row.rank : Number(row.location !== "dead-letters");
+
+const createdAt = (row: RowHead): number => Math.max(row.created ?? 0, 0);
+
 /** Rows sort by this text, rising, so the last key of a page is the cursor for the next. */
-export function sortKey(row: Row, order: Order): string {
-  const group = order === "attention" ? row.rank : Number(row.location !== "dead-letters");
-  return `${group}${timeKey(END_OF_TIME - Math.max(row.created ?? 0, 0))}${row.uuid}`;
-}
+export const sortKey = (row: RowHead, order: Order): string =>
+  `${groupOf(row, order)}${timeKey(END_OF_TIME - createdAt(row))}${row.uuid}`;
+
+/** The order of `sortKey`, without making the keys. */
+export const compareRows = (a: RowHead, b: RowHead, order: Order): number =>
+  groupOf(a, order) - groupOf(b, order) || createdAt(b) - createdAt(a) || (a.uuid < b.uuid ? -1 : 1);

@@ -83,11 +83,7 @@ export function openFileStore(options: FileStoreOptions): Store {
 
   async function openRows(): Promise<RowIndex> {
     const { RowIndex } = await import("./row-index.ts");
-    const adopt = async (task: Task, name: string) => {
-      finder.point(task.id, name);
-      return marked.adopt(task);
-    };
-    return new RowIndex({ queue, snapshot: join(home, "index.snapshot"), log, adopt });
+    return new RowIndex({ queue, snapshot: join(home, "index.snapshot"), log, finder, marked });
   }
 
   return {

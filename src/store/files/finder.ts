@@ -1,6 +1,6 @@
 // From a UUID to its file. `.ids/<uuid>` holds the file's name, which a move leaves as it is.
 
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { UUID } from "../../core/ids.ts";
 import { LOCATIONS } from "../../core/task/task.ts";
 import { ifPresent } from "../../platform/durable.ts";
@@ -49,6 +49,15 @@ export class Finder {
     if (this.#nameOf(id) === name) return;
     mkdirSync(this.directory, { recursive: true });
     writeFileSync(`${this.directory}/${id}`, name);
+  }
+
+  /**
+   * Like `point`, for a task's only file. Reading each pointer too would double a rebuild's reads, and under its
+   * regular name a file is found even by a wrong one.
+   */
+  makeFindable(uuid: string, name: string): void {
+    if (shortIdIn(name) !== uuid.slice(0, 8) || !existsSync(`${this.directory}/${uuid}`))
+      this.point(uuid, name);
   }
 
   hasPointer(id: string): boolean {

@@ -1,6 +1,7 @@
 // The queue directory: where task files lie, what they are called, and how one is read.
 
-import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readdirSync, readSync, type Stats } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { TASK_FILE_BYTES_MAX } from "../../core/limits.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { LOCATIONS, type Location, type Task } from "../../core/task/task.ts";
@@ -53,21 +54,57 @@ export function rankOf({ location, name }: Place): number {
   return (isStray ? 10 : 0) + 2 * LOCATIONS.indexOf(location) + (shortIdIn(name) ? 0 : 1);
 }
 
-/** Every task file, by rank. */
-export function allPlaces(queue: string): Place[] {
-  const byRank: Place[][] = [];
-  for (const location of LOCATIONS) {
-    for (const name of ifPresent(() => readdirSync(directoryOf(queue, location))) ?? []) {
-      if (!isTaskName(name)) continue;
-      const rank = rankOf({ location, name });
-      byRank[rank] ??= [];
-      byRank[rank].push({ location, name });
-    }
+function byRank(places: Place[]): Place[] {
+  const ranks: Place[][] = [];
+  for (const place of places) {
+    const rank = rankOf(place);
+    ranks[rank] ??= [];
+    ranks[rank].push(place);
   }
-  return byRank.flat();
+  return ranks.flat();
+}
+
+const taskFilesAmong = (names: string[], location: Location): Place[] =>
+  names.filter(isTaskName).map((name) => ({ location, name }));
+
+/** Every task file, by rank. */
+export const allPlaces = (queue: string): Place[] =>
+  byRank(
+    LOCATIONS.flatMap((location) =>
+      taskFilesAmong(ifPresent(() => readdirSync(directoryOf(queue, location))) ?? [], location),
+    ),
+  );
+
+/** The task files that are not known yet, by rank. Another thread reads the directories. */
+export async function newPlaces(
+  queue: string,
+  isKnown: (location: Location, name: string) => boolean,
+): Promise<Place[]> {
+  const found = LOCATIONS.map(async (location) => {
+    const names = await readdir(directoryOf(queue, location)).catch((error) =>
+      error.code === "ENOENT" ? [] : Promise.reject(error),
+    );
+    return taskFilesAmong(
+      names.filter((name) => !isKnown(location, name)),
+      location,
+    );
+  });
+  return byRank((await Promise.all(found)).flat());
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/** `readFileSync` would ask for the size once more. */
+function readBytes(fd: number, size: number): Buffer {
+  const buffer = Buffer.allocUnsafe(size);
+  let filled = 0;
+  while (filled < size) {
+    const count = readSync(fd, buffer, filled, size - filled, filled);
+    if (count === 0) return buffer.subarray(0, filled);
+    filled += count;
+  }
+  return buffer;
+}
 
 export function readRaw(queue: string, place: Place): RawFile | undefined {
   const { location, name } = place;
@@ -79,7 +116,7 @@ export function readRaw(queue: string, place: Place): RawFile | undefined {
     const stats = fstatSync(fd);
     if (!stats.isFile()) return { location, name, text: "", stats, problem: "it is not a regular file" };
     if (stats.size > TASK_FILE_BYTES_MAX) return { location, name, text: "", stats, problem: TOO_LARGE };
-    return { location, name, text: utf8.decode(readFileSync(fd)), stats };
+    return { location, name, text: utf8.decode(readBytes(fd, stats.size)), stats };
   } catch (error) {
     // These say nothing about this one file.
     if (["EMFILE", "ENFILE", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
@@ -89,15 +126,19 @@ export function readRaw(queue: string, place: Place): RawFile | undefined {
   }
 }
 
-export async function decodeFile(file: RawFile): Promise<TaskFile | DamagedFile> {
+export async function decodeFile(file: RawFile, read = decode): Promise<TaskFile | DamagedFile> {
   if (file.problem) return { ...file, problem: file.problem };
-  const task = await decode(file.text, file.location);
-  return task instanceof Refusal ? { ...file, problem: task.message } : { ...file, task };
+  const task = await read(file.text, file.location);
+  return task instanceof Refusal ? { ...file, problem: task.message } : Object.assign(file, { task });
 }
 
-export async function readTaskFile(queue: string, place: Place): Promise<TaskFile | DamagedFile | undefined> {
+export async function readTaskFile(
+  queue: string,
+  place: Place,
+  read = decode,
+): Promise<TaskFile | DamagedFile | undefined> {
   const file = readRaw(queue, place);
-  return file && decodeFile(file);
+  return file && decodeFile(file, read);
 }
 
 /** The id of a damaged file, or failing that its first 8 characters, as far as the file still tells. */

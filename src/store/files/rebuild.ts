@@ -6,6 +6,7 @@ import { marksOf } from "../../core/index/marks.ts";
 import { DAY_MS } from "../../core/time.ts";
 import { ifPresent, makeDirectory, syncDirectory, writeDurably } from "../../platform/durable.ts";
 import { system } from "../../platform/system.ts";
+import { decodeUncached } from "../codec/record.ts";
 import type { Finder } from "./finder.ts";
 import { allPlaces, apparentId, pathOf, readTaskFile, SHARED_DIRECTORY, SHARED_FILE } from "./folder.ts";
 import type { Locks } from "./locks.ts";
@@ -40,7 +41,7 @@ async function derive(queue: string, finder: Finder, marks: MarkIndex, since?: n
   for (const place of allPlaces(queue)) {
     await pace();
     if (since !== undefined && changedAt(pathOf(queue, place)) < since) continue;
-    const file = await readTaskFile(queue, place);
+    const file = await readTaskFile(queue, place, decodeUncached);
     const id = file && (file.task ? file.task.id : apparentId(file));
     if (!id || seen.has(id)) continue;
     seen.add(id);

@@ -1,36 +1,34 @@
 // Keeps the rows of a listing in step with the files: by the changes that are told, and by sweeps,
 // which compare every file's stamp, for those that are not.
 
-import { type Stats, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { rowOf } from "../../core/index/rows.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { LOCATIONS, type Task } from "../../core/task/task.ts";
+import { decode, decodeUncached } from "../codec/record.ts";
 import type { Listing, ListQuery } from "../store.ts";
 import { Changes } from "./changes.ts";
-import { ifPossible } from "./failure.ts";
-import { allPlaces, type Place, pathOf, readTaskFile } from "./folder.ts";
+import { type Entry, entryOf } from "./entry.ts";
+import type { Finder } from "./finder.ts";
+import { newPlaces, type Place, pathOf, readTaskFile } from "./folder.ts";
+import type { MarkedTasks } from "./marked.ts";
 import { pacer } from "./pace.ts";
-import { type Entry, RowTable } from "./row-table.ts";
-import { loadSnapshot, type SavedRow, saveSnapshot } from "./snapshot.ts";
+import { RowTable } from "./row-table.ts";
+import { loadSnapshot, saveSnapshot } from "./snapshot.ts";
+import { stampOf, stillHas } from "./stamp.ts";
 
 const TICK_MS = 1000;
 const SWEEP_GAP_MS_MIN = 2000;
 /** The gap between sweeps, as a multiple of the time that one takes: 5% of a core in use, 0.2% when idle. */
 const SWEEP_GAP = { inUse: 20, idle: 500 };
 const SWEEP_BATCH = 250;
-/** File times are coarse, so a file this young could change again and keep its stamp. */
-const YOUNG_MS = 20;
-
-const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string =>
-  `${ino} ${size} ${Math.trunc(mtimeMs)} ${Math.trunc(ctimeMs)}`;
 
 export interface RowIndexOptions {
   queue: string;
   snapshot: string;
   log(message: string): void;
-  /** Called with each task that is read, since another program may have written it. False: ask again. */
-  adopt(task: Task, name: string): Promise<boolean>;
+  finder: Finder;
+  marked: MarkedTasks;
 }
 
 export class RowIndex {
@@ -38,6 +36,7 @@ export class RowIndex {
   readonly #changes: Changes;
   readonly #timer: NodeJS.Timeout;
   #turn: Promise<unknown> = Promise.resolve();
+  #isLoaded = false;
   #mustSweep = true;
   #isTicking = false;
   #isClosed = false;
@@ -45,9 +44,6 @@ export class RowIndex {
   #unsaved = 0;
 
   constructor(private readonly options: RowIndexOptions) {
-    for (const [name, stamp, row] of loadSnapshot(options.snapshot, options.queue)) {
-      this.#table.put({ location: row.location, name, stamp, row });
-    }
     this.#changes = new Changes(options.queue);
     this.#timer = setInterval(() => this.#tick(), TICK_MS).unref();
   }
@@ -81,11 +77,11 @@ export class RowIndex {
     // Stays set if a step below throws, since the names are then lost.
     this.#mustSweep = true;
     const pace = pacer();
+    if (mustSweep) await this.#sweep((batch) => this.#readChanged(batch, pace));
     for (const name of names) {
       await pace();
-      for (const location of LOCATIONS) await this.#read({ location, name });
+      for (const location of LOCATIONS) await this.#read({ location, name }, decode);
     }
-    if (mustSweep) await this.#sweep((batch) => this.#readChanged(batch, pace));
     this.#mustSweep = false;
   }
 
@@ -110,10 +106,12 @@ export class RowIndex {
 
   async #sweep(check: (batch: Place[]) => Promise<number>): Promise<void> {
     if (this.#isClosed) return;
+    const finding = newPlaces(this.options.queue, (location, name) => this.#table.has(location, name));
+    // While the directories are being read.
+    this.#load();
     const began = performance.now();
-    const places = allPlaces(this.options.queue);
-    const present = new Set(places.map((place) => this.#table.at(place)));
-    const all = [...this.#table.entries().filter((entry) => !present.has(entry)), ...places];
+    const found = await finding;
+    const all = [...this.#table.entries(), ...found];
     let tookMs = performance.now() - began;
     for (let start = 0; start < all.length && !this.#isClosed; start += SWEEP_BATCH) {
       tookMs += await check(all.slice(start, start + SWEEP_BATCH));
@@ -127,48 +125,53 @@ export class RowIndex {
   async #readChanged(places: Place[], pace: () => unknown): Promise<number> {
     const began = performance.now();
     const changed = places.filter((place) => {
-      const stats = ifPossible(() => statSync(pathOf(this.options.queue, place)));
-      return !stats || stampOf(stats) !== this.#table.at(place)?.stamp;
+      const stamp = this.#table.at(place)?.stamp;
+      return !stamp || !stillHas(pathOf(this.options.queue, place), stamp);
     });
     const tookMs = performance.now() - began;
     await pace();
     for (const place of changed) {
-      await this.#read(place);
+      await this.#read(place, decodeUncached);
       await pace();
     }
     return tookMs;
   }
 
-  async #read(place: Place): Promise<void> {
-    const { queue, log, adopt } = this.options;
+  async #read(place: Place, read: typeof decode): Promise<void> {
+    const { queue, log } = this.options;
     const readAt = Date.now();
-    const file = await readTaskFile(queue, place);
+    const file = await readTaskFile(queue, place, read);
     if (!file) return this.#table.remove(place);
     const { location, name, stats, task, problem } = file;
     if (problem && problem !== this.#table.at(place)?.problem) {
       log(`Skipped the damaged task file ${pathOf(queue, place)}: ${problem}`);
     }
-    const stamp = stats && Math.abs(readAt - stats.ctimeMs) > YOUNG_MS ? stampOf(stats) : "";
-    // A copy, because a slice of a string keeps the whole file's text in memory.
-    const entry: Entry = {
-      location,
-      name,
-      stamp,
-      problem,
-      row: task && JSON.parse(JSON.stringify(rowOf(task))),
-    };
+    const stamp = stats && stampOf(stats, readAt);
+    const entry = task ? entryOf(name, stamp, rowOf(task)) : { location, name, stamp, problem };
     this.#table.put(entry);
     if (!task) return;
     this.#unsaved++;
     // A listing needs no more than the right to read, so a failure here only calls for another try.
-    if (this.#table.counts(entry) && !(await adopt(task, name).catch(() => false))) entry.stamp = "";
+    if (!(await this.#adopt(task, entry).catch(() => false))) entry.stamp = undefined;
+  }
+
+  /** Gives its pointer and marks to a task that another program may have written. False: try again. */
+  async #adopt(task: Task, entry: Entry): Promise<boolean> {
+    const { finder, marked } = this.options;
+    const [first = entry, rival] = this.#table.filesOf(task.id);
+    if (rival) finder.point(task.id, first.name);
+    else finder.makeFindable(task.id, first.name);
+    return first !== entry || marked.adopt(task);
+  }
+
+  #load(): void {
+    if (this.#isLoaded) return;
+    this.#isLoaded = true;
+    for (const entry of loadSnapshot(this.options.snapshot, this.options.queue)) this.#table.put(entry);
   }
 
   #save(): void {
-    const rows = this.#table
-      .entries()
-      .flatMap(({ name, stamp, row }): SavedRow[] => (row ? [[name, stamp, row]] : []));
-    saveSnapshot(this.options.snapshot, this.options.queue, rows);
+    saveSnapshot(this.options.snapshot, this.options.queue, this.#table.entries());
     this.#unsaved = 0;
   }
 }

@@ -1,17 +1,9 @@
 // What is known of each task file, and the answer to a listing. No I/O.
-import { matches, type Order, type Row, sortKey } from "../../core/index/rows.ts";
+import { compareRows, matches, sortKey } from "../../core/index/rows.ts";
 import { isOpen, type Location } from "../../core/task/task.ts";
 import type { Listing, ListQuery } from "../store.ts";
+import { type Entry, isListed, type Listed, wholeRowOf } from "./entry.ts";
 import { type Place, rankOf } from "./folder.ts";
-
-export interface Entry extends Place {
-  /** Differs whenever the file does. */
-  stamp: string;
-  row?: Row;
-  problem?: string;
-}
-
-type Listed = Entry & { row: Row } & Partial<Record<Order, string>>;
 
 const byRank = (a: Entry, b: Entry): number => rankOf(a) - rankOf(b) || (a.name < b.name ? -1 : 1);
 
@@ -21,8 +13,10 @@ export class RowTable {
     archive: new Map(),
     "dead-letters": new Map(),
   };
-  /** The files of each task. The first counts. */
-  readonly #tasks = new Map<string, Listed[]>();
+  /** The file that counts, by the task's UUID. */
+  readonly #tasks = new Map<string, Listed>();
+  /** The further files of the few tasks that have several, by rank. */
+  readonly #outranked = new Map<string, Listed[]>();
   readonly damaged = new Set<Entry>();
 
   get size(): number {
@@ -30,26 +24,29 @@ export class RowTable {
   }
 
   entries(): Entry[] {
-    return Object.values(this.#files).flatMap((files) => [...files.values()]);
+    return ([] as Entry[]).concat(...Object.values(this.#files).map((files) => [...files.values()]));
   }
 
   at({ location, name }: Place): Entry | undefined {
     return this.#files[location].get(name);
   }
 
-  counts(entry: Entry): boolean {
-    return entry.row !== undefined && this.#tasks.get(entry.row.uuid)?.[0] === entry;
+  has(location: Location, name: string): boolean {
+    return this.#files[location].has(name);
+  }
+
+  /** By rank. The first counts. */
+  filesOf(uuid: string): Listed[] {
+    const first = this.#tasks.get(uuid);
+    return first ? [first, ...(this.#outranked.get(uuid) ?? [])] : [];
   }
 
   put(entry: Entry): void {
     this.remove(entry);
     this.#files[entry.location].set(entry.name, entry);
-    if (!entry.row) {
-      this.damaged.add(entry);
-      return;
-    }
-    const others = this.#tasks.get(entry.row.uuid);
-    this.#tasks.set(entry.row.uuid, others ? [...others, entry as Listed].sort(byRank) : [entry as Listed]);
+    if (!isListed(entry)) this.damaged.add(entry);
+    else if (!this.#tasks.has(entry.row.uuid)) this.#tasks.set(entry.row.uuid, entry);
+    else this.#setFiles(entry.row.uuid, [...this.filesOf(entry.row.uuid), entry].sort(byRank));
   }
 
   remove(place: Place): void {
@@ -57,65 +54,71 @@ export class RowTable {
     if (!entry) return;
     this.#files[place.location].delete(place.name);
     this.damaged.delete(entry);
-    if (!entry.row) return;
-    const others = this.#tasks.get(entry.row.uuid)?.filter((other) => other !== entry) ?? [];
-    if (others.length > 0) this.#tasks.set(entry.row.uuid, others);
-    else this.#tasks.delete(entry.row.uuid);
+    if (!isListed(entry)) return;
+    const others = this.filesOf(entry.row.uuid).filter((other) => other !== entry);
+    this.#setFiles(entry.row.uuid, others);
   }
 
   select(query: ListQuery): Omit<Listing, "damaged"> {
-    const { states, order, after = "", limit } = query;
+    const { states } = query;
     let needed: Set<string> | undefined;
     const isNeeded = (uuid: string) => {
       needed ??= this.#dependencies();
       return needed.has(uuid);
     };
-    const counts = new Map<string, number>();
-    const page = new Page(limit);
-    let total = 0;
+    const tallies = new Map<string, { count: number; isWanted: boolean }>();
+    const page = new Page(query);
     // Newest first, as pages are, so that the page turns most rows away with one comparison.
-    for (const files of [...this.#tasks.values()].reverse()) {
-      const entry = files[0];
-      if (!entry || !matches(entry.row, query, isNeeded)) continue;
+    for (const entry of [...this.#tasks.values()].reverse()) {
       const { row } = entry;
-      counts.set(row.state, (counts.get(row.state) ?? 0) + 1);
-      if (states && !states.includes(row.state)) continue;
-      total++;
-      entry[order] ??= sortKey(row, order);
-      if (entry[order] > after) page.offer(entry[order], row);
+      if (!matches(row, query, isNeeded)) continue;
+      let tally = tallies.get(row.state);
+      if (!tally) {
+        tally = { count: 0, isWanted: !states || states.includes(row.state) };
+        tallies.set(row.state, tally);
+      }
+      tally.count++;
+      if (tally.isWanted) page.offer(entry);
     }
-    return { rows: page.rows(), total, counts: Object.fromEntries(counts) };
+    return {
+      rows: page.entries().map(wholeRowOf),
+      total: [...tallies.values()].reduce((sum, { count, isWanted }) => (isWanted ? sum + count : sum), 0),
+      counts: Object.fromEntries([...tallies].map(([state, { count }]) => [state, count])),
+    };
+  }
+
+  #setFiles(uuid: string, [first, ...others]: Listed[]): void {
+    if (first) this.#tasks.set(uuid, first);
+    else this.#tasks.delete(uuid);
+    if (others.length > 0) this.#outranked.set(uuid, others);
+    else this.#outranked.delete(uuid);
   }
 
   #dependencies(): Set<string> {
     const uuids = new Set<string>();
-    for (const files of this.#tasks.values()) {
-      const row = files[0]?.row;
-      if (row?.after.length && isOpen(row.status)) for (const uuid of row.after) uuids.add(uuid);
-    }
+    for (const { row } of this.#tasks.values())
+      if (row.after.length > 0 && isOpen(row.status)) for (const uuid of row.after) uuids.add(uuid);
     return uuids;
   }
 }
 
-/** The rows with the lowest keys, found without sorting all. */
+/** The first rows after the cursor, found without sorting all. */
 class Page {
-  #best: { key: string; row: Row }[] = [];
-  #worstKey: string | undefined;
+  #best: Listed[] = [];
+  #worst: Listed | undefined;
 
-  constructor(private readonly limit: number) {}
+  constructor(private readonly query: Pick<ListQuery, "order" | "after" | "limit">) {}
 
-  offer(key: string, row: Row): void {
-    if (this.#worstKey !== undefined && key > this.#worstKey) return;
-    if (this.#best.push({ key, row }) > 2 * this.limit + 100) this.#trim();
+  offer(entry: Listed): void {
+    const { order, after, limit } = this.query;
+    if (limit === 0 || (this.#worst && compareRows(entry.row, this.#worst.row, order) > 0)) return;
+    if (after && sortKey(entry.row, order) <= after) return;
+    if (this.#best.push(entry) > 2 * limit + 100) this.#worst = this.entries().at(-1);
   }
 
-  rows(): Row[] {
-    this.#trim();
-    return this.#best.map(({ row }) => row);
-  }
-
-  #trim(): void {
-    this.#best = this.#best.sort((a, b) => (a.key < b.key ? -1 : 1)).slice(0, this.limit);
-    this.#worstKey = this.#best.at(-1)?.key ?? "";
+  entries(): Listed[] {
+    const { order, limit } = this.query;
+    this.#best = this.#best.sort((a, b) => compareRows(a.row, b.row, order)).slice(0, limit);
+    return this.#best;
   }
 }
