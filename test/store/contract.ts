@@ -331,6 +331,19 @@ export function storeContract(name: string, factory: () => Fixture | Promise<Fix
         });
       });
 
+      test("finds a repository's tasks wherever they work", async () => {
+        const inRepository = (repository, input) =>
+          add(store, { taskyard: { ...account(input), repository } });
+        const own = await inRepository("/work", {});
+        const cloned = await inRepository(undefined, { repo: "/work", cwd: "." });
+        const unrecorded = await inRepository(undefined, { cwd: "/work/old" });
+        await inRepository("/work/nested", { cwd: "/work/nested" });
+        const remote = await inRepository(undefined, { repo: "https://example.invalid/a.git", cwd: "." });
+        const found = async (repository) => idsOf((await store.list({ ...ALL, repository })).rows).sort();
+        expect(await found("/work")).toEqual(idsOf([own, cloned, unrecorded]).sort());
+        expect(await found("https://example.invalid/a.git")).toEqual([remote.id]);
+      });
+
       test("tells apart, and keeps, texts with NUL and lone surrogates", async () => {
         const texts = ["a\0", "a\ud800", "a\udc00", "a\ufffd", "a\\0", 'a"{,}'];
         const tasks = [];

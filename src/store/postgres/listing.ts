@@ -1,4 +1,4 @@
-// `matches` of core/rows.ts, in SQL. The usual listings read neither every task nor every expired one: counts
+// `matches` of core/index/rows.ts, in SQL. The usual listings read neither every task nor every expired one: counts
 // come from the tallies, and a page from the head of each state's part of an index.
 import { tags } from "../../core/index/marks.ts";
 import type { RowFilter } from "../../core/index/rows.ts";
@@ -57,7 +57,7 @@ function byDetail(
     ),
     under && isUnder(under),
     among && `uuid = ANY (${bind([...among])}::uuid[])`,
-    repository && `${isUnder(repository)} AND (${rowHas(JSON.stringify(repository))} OR NOT ${rowHas("")})`,
+    repository && `(${rowHas(JSON.stringify(repository))} OR (${isUnder(repository)} AND NOT ${rowHas("")}))`,
     text && `strpos(search, ${bound(text.toLowerCase())}) > 0`,
   ]);
 }
