@@ -1,15 +1,16 @@
 // Calls should cost no more in a large store, or beside many live runs.
+import { equal } from "node:assert/strict";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { callsTo, liveRunsPssMb } from "../lib/calls.mjs";
+import { callsTo, liveRunsPssMb, totalOf } from "../lib/calls.mjs";
 import { atMost, count } from "../lib/figures.mjs";
-import { medians, msOf } from "../lib/sampling.mjs";
+import { medians, msOf, timed } from "../lib/sampling.mjs";
 import { seededYard } from "../lib/seed.mjs";
 
 const WARM_UPS = 5;
 
-async function storeOf(size) {
-  const server = await (await seededYard(size)).serve();
+async function storeOf(yard, size) {
+  const server = await yard.serve();
   async function control() {
     const task = await server.submit({ start: false });
     return msOf(() => server.control("cancel", task));
@@ -17,8 +18,10 @@ async function storeOf(size) {
   return { ...callsTo(server, size), control, close: server.close };
 }
 
-async function* bySize([few, many], rounds) {
-  const [small, large] = [await storeOf(few), await storeOf(many)];
+async function* bySize([few, many], rounds, rebuilds) {
+  const yard = await seededYard(many);
+  yield await rebuild(yard, many, rebuilds);
+  const [small, large] = [await storeOf(await seededYard(few), few), await storeOf(yard, many)];
   for (const call of ["submit", "get", "control"]) {
     const { ours, theirs } = await medians(rounds, { ours: large[call], theirs: small[call] }, WARM_UPS);
     const against = [`at ${count(few)}`, theirs];
@@ -46,12 +49,16 @@ async function* byRuns(runs, size, rounds) {
     };
 }
 
-async function rebuild(size) {
-  const yard = await seededYard(size);
+/** A new process with no index, beside a loop in this one. The first round brings the files into the page cache. */
+async function rebuild(yard, size, rounds) {
   const names = readdirSync(yard.queue).filter((name) => name.endsWith(".yml"));
-  const reading = await msOf(() => names.map((name) => readFileSync(join(yard.queue, name)).length));
-  rmSync(join(yard.home, "index.snapshot"), { force: true });
-  const ours = await msOf(() => yard.run("list"));
+  const { reading, ours } = await medians(rounds, {
+    reading: timed(() => names.map((name) => readFileSync(`${yard.queue}/${name}`).length)),
+    ours() {
+      rmSync(join(yard.home, "index.snapshot"));
+      return msOf(() => equal(totalOf(JSON.parse(yard.run("list", "--json"))), size));
+    },
+  });
   return {
     name: `Rebuilding the index of ${count(size)} tasks`,
     ours,
@@ -61,9 +68,7 @@ async function rebuild(size) {
 }
 
 export async function* measure(pick) {
-  yield await rebuild(pick(100_000, 300));
-  const rounds = pick(41, 3);
-  yield* bySize(pick([1000, 100_000], [30, 300]), rounds);
+  yield* bySize(pick([1000, 100_000], [30, 300]), pick(41, 3), pick(3, 1));
   // Rounds enough to span the seconds between the looks that supervisors take by themselves.
   yield* byRuns(pick(100, 4), pick(1000, 30), pick(301, 3));
 }
