@@ -28,11 +28,12 @@ test("the bell wakes a wait that hears nothing from the store, and would not loo
 });
 
 test("a supervisor whose home is deleted early in the run does not make it anew", async () => {
-  const yard = newYard();
+  // The grace outlasts the supervisor's first tending.
+  const yard = newYard({ limits: { stop_grace_s: 2 } });
   const home = `${yard.root}/short-lived`;
   cpSync(yard.home, home, { recursive: true });
   const server = await yard.connect([], { env: { TASKYARD_HOME: home } });
-  await server.submit("held", script({ until: "never" }));
+  await server.submit("held", script({ deaf: true }, { until: "never" }));
   const { supervisor } = await yard.started("held");
   rmSync(home, { recursive: true, maxRetries: 5 });
   await expect.poll(() => isAlive(supervisor)).toBe(false);
