@@ -1,5 +1,4 @@
 // Which files judge the work, going by their names. Paths are relative to the repository's root.
-import picomatch from "picomatch";
 
 /** `case`: tests, fixtures and snapshots. `runner`: what decides how they, and linters, are run. */
 export type Role = "case" | "runner";
@@ -22,7 +21,7 @@ const CASE_FILES = [
   `test[-_]*.${SOURCE}`,
   `test{Util,Utils,util,utils,Helper,Helpers,helper,helpers}.${SOURCE}`,
   // unittest finds `test*.py`, but a `testing.py` is mostly part of a library.
-  "test!(ing).py",
+  "test(?!ing)*.py",
   "*{Test,Tests}.{java,kt,groovy,scala}",
   "*.{snap,snapshot,golden,ambr,bats,feature}",
 ];
@@ -62,17 +61,21 @@ const RUNNER_FILES = [
   "{.gitignore,.ignore,.gitattributes,.editorconfig,.shellcheckrc,.markdownlint*,.env.test*}",
 ];
 
-export const anywhere = (files: string[], folders: string[] = []): ((path: string) => boolean) =>
-  picomatch(
-    [...files.map((file) => `**/${file}`), ...folders.flatMap((dir) => [`**/${dir}/**`, `**/${dir}`])],
-    {
-      dot: true,
-      // Where the file system ignores case, `Conftest.py` is found too. Java's `*Test` must not take in `Latest`.
-      flags: folders === RUNNER_FOLDERS ? "si" : "s",
-    },
-  );
+/** Knows `*` and braces, and passes a lookahead through. Picomatch would take longer over these lists than git over a task. */
+const patternOf = (globs: string[]) =>
+  globs
+    .join("|")
+    .replace(/[.*{,}]/g, (sign) => ({ ".": "\\.", "*": "[^/]*", "{": "(?:", ",": "|", "}": ")" })[sign] ?? sign);
 
-const isRunner = anywhere(RUNNER_FILES, RUNNER_FOLDERS);
+/** At any depth: one of the files, one of the folders, or anything in those. */
+export function anywhere(files: string[], folders: string[] = [], { ignoreCase = false } = {}) {
+  const inFolder = folders.length ? `|(?:${patternOf(folders)})(?:/|$)` : "";
+  const pattern = new RegExp(`(?:^|/)(?:(?:${patternOf(files)})$${inFolder})`, ignoreCase ? "i" : "");
+  return (path: string): boolean => pattern.test(path);
+}
+
+// Where the file system ignores case, `Conftest.py` is found too. Java's `*Test` must not take in `Latest`.
+const isRunner = anywhere(RUNNER_FILES, RUNNER_FOLDERS, { ignoreCase: true });
 const isCase = anywhere(CASE_FILES, CASE_FOLDERS);
 
 export const roleByName = (path: string): Role | undefined =>
