@@ -65,7 +65,10 @@ const RUNNER_FILES = [
 const patternOf = (globs: string[]) =>
   globs
     .join("|")
-    .replace(/[.*{,}]/g, (sign) => ({ ".": "\\.", "*": "[^/]*", "{": "(?:", ",": "|", "}": ")" })[sign] ?? sign);
+    .replace(
+      /[.*{,}]/g,
+      (sign) => ({ ".": "\\.", "*": "[^/]*", "{": "(?:", ",": "|", "}": ")" })[sign] ?? sign,
+    );
 
 /** At any depth: one of the files, one of the folders, or anything in those. */
 export function anywhere(files: string[], folders: string[] = [], { ignoreCase = false } = {}) {

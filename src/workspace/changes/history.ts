@@ -9,11 +9,14 @@ const REFLOG_ENTRIES_MAX = 500;
 /** How the reflog names a merge of ours. */
 export const LANDING = "taskyard merge";
 
+/** Who makes a commit that is nobody's, or the user's where git knows no name. */
+export const STAND_IN = { name: "Taskyard", email: "taskyard@localhost" };
+
 const NO_IDENTITY = {
-  GIT_AUTHOR_NAME: "Taskyard",
-  GIT_AUTHOR_EMAIL: "taskyard@localhost",
-  GIT_COMMITTER_NAME: "Taskyard",
-  GIT_COMMITTER_EMAIL: "taskyard@localhost",
+  GIT_AUTHOR_NAME: STAND_IN.name,
+  GIT_AUTHOR_EMAIL: STAND_IN.email,
+  GIT_COMMITTER_NAME: STAND_IN.name,
+  GIT_COMMITTER_EMAIL: STAND_IN.email,
 };
 
 /** A commit with its tree, so that two can be compared without asking git. */

@@ -14,8 +14,8 @@ import { earlierResult, keepResult, keyOf, oneAtATime } from "./results.ts";
 
 export interface Content {
   tree: string;
-  /** The commit that is HEAD in the checkout. It is made only if the checks must run. */
-  head(): Promise<string>;
+  /** The commit that is HEAD in the checkout. */
+  head: string;
   /** Files of the task's directory that the tree lacks. */
   brought?: ListedFile[];
   /** Borrowed files that must not be there. */
@@ -44,7 +44,7 @@ export async function runIn(
 ): Promise<CleanTrial> {
   const { root, cwd } = checkout;
   const own = rootOf(place);
-  const failedSetup = await checkout.load(tree, { head: await head() });
+  const failedSetup = await checkout.load(tree, { head });
   if (failedSetup)
     return { checks: [], problems: [], trouble: `setup ${endingOf(failedSetup)}.`, failedSetup };
   // After `setup`, whose result may be kept for other cells.

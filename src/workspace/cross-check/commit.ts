@@ -13,7 +13,7 @@ export function checkClean(
   { commit, tree }: Point,
   { isHidden = false } = {},
 ): Promise<CleanTrial> {
-  const content = { tree, head: async () => commit };
+  const content = { tree, head: commit };
   const run = () =>
     withScratchCheckout(place, shell, {}, (checkout) => runIn(checkout, place, shell, content, { isHidden }));
   return isHidden ? run() : reusing(place, shell, content, {}, run);

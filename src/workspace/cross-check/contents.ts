@@ -6,24 +6,19 @@ import type { TestChange } from "../../core/cross-check/old-tests.ts";
 import { roleByName } from "../../core/cross-check/test-files.ts";
 import { holds, relative } from "../../core/paths.ts";
 import { matcher } from "../../core/verdict/scope.ts";
+import type { Point } from "../changes/history.ts";
 import { listFiles } from "../checkout/files.ts";
-import { fields, git, terminated, withScratch } from "../git.ts";
+import { fields, git } from "../git.ts";
 import type { Ledger } from "../ledger.ts";
 import { isCopied } from "../probe.ts";
 import { objectsOf } from "../snapshot.ts";
 import type { Change, Entry } from "../status.ts";
 import { type InRepository, rootOf } from "../workplace.ts";
+import { amend } from "./amend.ts";
 import type { Content } from "./clean.ts";
 import { isTaskyardsOwn } from "./own-files.ts";
 
 const PLAIN_FILE = "100644";
-const INDEX_SETTINGS = [
-  "core.splitIndex=false",
-  "core.sparseCheckout=false",
-  "core.fsmonitor=",
-  "core.ignoreCase=false",
-];
-const IDENTITY = { NAME: "Taskyard", EMAIL: "taskyard@localhost" };
 
 /** The work as a commit and what differs from it. Taken before any check can write to the directory. */
 export interface State {
@@ -83,29 +78,24 @@ export class Contents {
     private readonly planted: string[],
   ) {}
 
-  readonly #git = (args: string[], input?: string, env = {}) =>
-    git(this.place.repository, args, {
-      input,
-      env: { ...objectsOf(this.place).env, ...env },
-      settings: INDEX_SETTINGS,
-    });
+  readonly #git = (args: string[], input?: string) =>
+    git(this.place.repository, args, { ...objectsOf(this.place), input });
 
   async of(code: Age, tests: Age): Promise<Content> {
     const { place, state } = this;
     const back = await this.#putBack(code, tests);
     const entries = [...state.entries, ...back];
-    const tree = await this.#treeWith(entries);
+    const { tree, commit } = await this.#commitWith(entries);
     const artifacts = await this.#ignoredArtifacts();
     const isBack = new Set(back.map(([path]) => path));
     const brought = listFiles(rootOf(place), [
       ...state.loose.filter((path) => !isBack.has(path)),
       ...(code === "new" ? artifacts : []),
     ]);
-    // In a shared checkout the work is uncommitted, and a check may count on that.
-    const head = state.commit && (!place.worktree || entries.length === 0) ? state.commit : undefined;
     return {
       tree,
-      head: async () => head ?? this.#commit(tree),
+      // In a shared checkout the work is uncommitted, and a check may count on that.
+      head: place.worktree ? commit : (state.commit ?? commit),
       brought: brought.filter(({ path }) => !this.planted.includes(path)),
       withheld: place.worktree?.setup.length ? [] : [...this.planted, ...(code === "old" ? artifacts : [])],
     };
@@ -125,31 +115,12 @@ export class Contents {
     return entries;
   }
 
-  async #treeWith(entries: [string, Entry][]): Promise<string> {
+  /** A new one lies among the ledger's objects alone, and no branch ever holds it. */
+  async #commitWith(entries: [string, Entry][]): Promise<Point> {
     const { commit } = this.state;
-    if (commit && entries.length === 0) return this.#git(["rev-parse", `${commit}^{tree}`]);
-    return withScratch(async (folder) => {
-      const env = { GIT_INDEX_FILE: join(folder, "index") };
-      const idLength = (commit ?? entries.find(([, entry]) => entry)?.[1]?.split(" ")[1])?.length ?? 40;
-      const lines = entries.map(([path, entry]) => `${entry ?? `0 ${"0".repeat(idLength)}`}\t${path}`);
-      await this.#git(["read-tree", commit ?? "--empty"], undefined, env);
-      await this.#git(["update-index", "-z", "--index-info"], terminated(lines), env);
-      return this.#git(["write-tree"], undefined, env);
-    });
-  }
-
-  /** It lies among the ledger's objects alone, and no branch ever holds it. */
-  #commit(tree: string): Promise<string> {
-    const identity = Object.entries(IDENTITY).flatMap(([name, value]) => [
-      [`GIT_AUTHOR_${name}`, value],
-      [`GIT_COMMITTER_${name}`, value],
-    ]);
-    const parents = this.state.commit ? ["-p", this.state.commit] : [];
-    return this.#git(
-      ["commit-tree", "--no-gpg-sign", "-m", "Cross-check", ...parents, tree],
-      undefined,
-      Object.fromEntries(identity),
-    );
+    if (commit && entries.length === 0)
+      return { commit, tree: await this.#git(["rev-parse", `${commit}^{tree}`]) };
+    return amend(this.place.repository, commit, entries, objectsOf(this.place));
   }
 
   /** A named artifact is part of the work even where git ignores it. That lets in no patched runner. */

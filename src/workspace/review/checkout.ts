@@ -78,7 +78,7 @@ async function ofRepository<T>(place: InRepository, shell: Shell, use: Use<T>): 
   const content = await new Contents(place, { ...state, entries }, [], []).of("new", "new");
   const files = (content.brought ?? []).filter(({ path }) => !instructsAgents(path));
   return withScratchCheckout(place, shell, { bare: true }, async (checkout) => {
-    await checkout.load(content.tree, { head: ledger.branch?.baseline ?? (await content.head()) });
+    await checkout.load(content.tree, { head: ledger.branch?.baseline ?? content.head });
     copyFiles({ root: rootOf(place), files }, checkout.root);
     return use(
       new ReviewCheckout(
