@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { system } from "../../src/platform/system.ts";
 import { atTerminal, hasTerminal } from "../cli/support.ts";
-import { sh, writeFiles } from "../support/git.ts";
+import { makeRepository, sh, writeFiles } from "../support/git.ts";
 import { kill, ON_POSTGRES, PUPPET, script } from "../support/yard.ts";
 import { sandboxTest, sandboxYard, TASKYARD } from "./support.ts";
 
@@ -241,3 +241,29 @@ test.skipIf(ON_POSTGRES || system.name !== "Linux")(
     expect(existsSync(yard.at("ran"))).toBe(false);
   },
 );
+
+sandboxTest("a task with `repo` has its submodules, in its worktree and where it lands", async () => {
+  const yard = sandboxYard();
+  writeFiles(yard.root, { ".gitconfig": '[protocol "file"]\nallow = always\n' });
+  const add = (url) => `git -c protocol.file.allow=always submodule -q add ${url}; git commit -qm add`;
+  makeRepository(yard.at("libs/inner"), { i: "inner\n" });
+  sh(makeRepository(yard.at("libs/lib"), { l: "lib\n" }), add("../inner"));
+  sh(yard.work, `${add("../libs/lib")}; git clone -q --bare . ../origin`);
+  const lead = await yard.connect();
+  const task = await lead.run("t", "cat lib/l lib/inner/i >seen && git status --short", {
+    backend: "sh",
+    repo: `file://${yard.at("origin")}`,
+    base: "main",
+    sandbox: true,
+    checks: ["cat lib/l lib/inner/i | cmp - seen"],
+  });
+  expect(task).toMatchObject({ evidence: { passed: true } });
+
+  sh(yard.at("libs/lib"), "echo newer >l; git commit -qam newer");
+  sh(yard.work, "git -C lib pull -q; git commit -qam newer; git push -q ../origin main");
+  await lead.control("continue", "t", 1, { request_id: "r", prompt: "cat lib/l lib/inner/i >seen" });
+  expect(await lead.settled("t")).toMatchObject({ run: 2, evidence: { passed: true } });
+  await lead.control("accept", "t", 2);
+  expect(await lead.control("merge", "t", 2, { wait_s: 100 })).toMatchObject({ task: { merged: true } });
+  expect(sh(yard.at("origin"), "git show main:seen")).toBe("newer\ninner");
+});

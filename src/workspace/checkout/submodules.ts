@@ -54,12 +54,13 @@ export async function fillSubmodules(root: string, tracked: TrackedFile[], sourc
 
 /** A task with `repo` has no checkout of the user's to take them from. */
 export async function cloneSubmodules(place: Workplace, root: string, tracked: TrackedFile[]): Promise<void> {
-  const remote = place.worktree?.remote;
   const empty = submodulesAmong(tracked).filter(({ path }) => !isCheckout(join(root, path)));
-  if (!remote || !empty.length || !existsSync(join(root, ".gitmodules"))) return;
+  if (!place.worktree?.remote || !empty.length || !existsSync(join(root, ".gitmodules"))) return;
   const paths = empty.map(({ path }) => `:(literal)${path}`);
-  await git(root, ["submodule", "update", "--quiet", "--init", "--recursive", "--checkout", "--", ...paths], {
-    settings: [`remote.origin.url=${remote}`],
+  // `--init` writes to the clone's config, which a sandbox may only read.
+  const [init, settings] = place.sandbox ? [[], ["submodule.active=."]] : [["--init"], []];
+  await git(root, ["submodule", "update", "--quiet", ...init, "--recursive", "--checkout", "--", ...paths], {
+    settings,
   });
 }
 

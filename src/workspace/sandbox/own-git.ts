@@ -6,6 +6,7 @@ import { delimiter, dirname, join } from "node:path";
 import { withheldVariables } from "../../core/sandbox/environment.ts";
 import { system } from "../../platform/system.ts";
 import type { Mount } from "../../platform/systems/contract.ts";
+import { statIfPresent } from "../checkout/files.ts";
 import { checkoutMounts, layOut, mountsOf, searchPath, TEMPORARY } from "./layout.ts";
 import type { SandboxedCheckout } from "./marker.ts";
 
@@ -53,6 +54,12 @@ function writableBy({ git: { own, common } }: SandboxedCheckout, env: GitCall["e
   return [...mountsOf("write", [objects, index, join(common, "lfs")]), ...mountsOf("read", pointers)];
 }
 
+/** Where git keeps the submodules that were cloned for a worktree. They are the task's own, as its files are. */
+function clonedSubmodules({ git, privateGit }: SandboxedCheckout): Mount[] {
+  const folder = join(git.own, "modules");
+  return privateGit && statIfPresent(folder)?.isDirectory() ? mountsOf("write", [folder]) : [];
+}
+
 /** The command line and the environment for `git -C root ...settings ...args` inside a sandboxed checkout. */
 export function confinedGit(
   checkout: SandboxedCheckout,
@@ -86,6 +93,7 @@ export function confinedGit(
   const own = [
     ...mountsOf("read", [...readable, ...alternates, env.GIT_OBJECT_DIRECTORY]),
     ...(mayStore ? writableBy(checkout, env) : []),
+    ...(isTop ? [] : clonedSubmodules(checkout)),
     ...checkoutMounts(checkout),
   ];
   const storage = mayStore ? [] : ["-c", `lfs.storage=${TEMPORARY}/lfs`];
