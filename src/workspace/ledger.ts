@@ -7,7 +7,7 @@ import type { Neighbour } from "../core/verdict/evidence.ts";
 import { matcher } from "../core/verdict/scope.ts";
 import { makeDirectory, readJson, writeDurably } from "../platform/durable.ts";
 import { landedSince } from "./changes/history.ts";
-import type { Reach } from "./checkout/setup-result.ts";
+import type { SharedWith } from "./checkout/setup-result.ts";
 import { idsOf, keepInLedger, sharedObjects } from "./checkout/stored-files.ts";
 import type { GitOptions } from "./git.ts";
 import { type Look, LostHistory, look, type Snapshot } from "./snapshot.ts";
@@ -50,7 +50,7 @@ export interface Branch {
   /** What `copy` brought. No change to these is the task's. */
   copied?: string[];
   /** There until anything has run in the worktree: who may reuse the result of its `setup`. */
-  untouched?: Reach;
+  untouched?: SharedWith;
   /** Of the inputs that `setup` last saw. */
   setupKey?: string;
 }

@@ -1,9 +1,6 @@
 // The branch on which a plan's tasks land.
-import { holds } from "../core/paths.ts";
-import { matcher } from "../core/verdict/scope.ts";
-import { fileChanges, fromCwd } from "./changes/diff.ts";
-import { countLines, patchFor } from "./changes/patch.ts";
-import type { DiffOptions } from "./changes/task-diff.ts";
+import { patchFor } from "./changes/patch.ts";
+import { type DiffOptions, selectChanges } from "./changes/task-diff.ts";
 import { askGit, git, privateObjects, tipOf, withScratch } from "./git.ts";
 import { requireBranchName, requireFree, resolveBase } from "./repository.ts";
 import { compareCommits } from "./status.ts";
@@ -57,17 +54,10 @@ export interface BranchRange extends Pick<DiffOptions, "path" | "stat"> {
 }
 
 export async function diffBetween(place: InRepository, { from, to, path, stat }: BranchRange) {
-  const matches = matcher(place.cwd, path === undefined ? [] : [path]);
-  const isWanted = (file: string) => path === undefined || holds(path, file) || matches(file);
   const all = await compareCommits(place.repository, from, to);
-  const changes = all.filter((change) => isWanted(fromCwd(place, change.path)));
   return withScratch(async (folder) => {
     const objects = privateObjects(place.repository, folder);
-    const counts = stat ? [...(await countLines(place.repository, changes, objects))] : [];
-    const lines = new Map(counts.map(([file, count]) => [fromCwd(place, file), count]));
-    return {
-      files: fileChanges(place, changes).map((file) => ({ ...file, ...lines.get(file.path) })),
-      text: stat || changes.length === 0 ? "" : await patchFor(place.repository, changes, objects),
-    };
+    const { changes, files } = await selectChanges(place, all, { path, stat }, objects);
+    return { files, text: stat ? "" : await patchFor(place.repository, changes, objects) };
   });
 }

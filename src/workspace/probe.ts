@@ -9,7 +9,7 @@ import { type Entry, GITLINK, NO_FILE, readStatus } from "./status.ts";
 /** A larger untracked file is known by its size and times, so that no run waits for a data set to be copied. */
 const COPIED_BYTES_MAX = 16_000_000n;
 /** The coarsest file system clock. A file written more lately could change again under the same stamp. */
-const CLOCK_TICK_MS = 2000;
+export const CLOCK_TICK_MS = 2000;
 const FILE = "100644";
 const EXECUTABLE = "100755";
 const LINK = "120000";

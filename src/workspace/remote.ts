@@ -16,7 +16,7 @@ const lastShared = (branch: string) => `refs/taskyard/shared/${branch}`;
 const fetching = (branch: string) => `+refs/heads/${branch}:refs/heads/${branch}`;
 
 /** Two machines may do this at once, and either's commit will do. */
-async function openPlanBranch(
+async function makeRemotePlanBranch(
   repository: string,
   { name, from }: { name: string; from: string },
 ): Promise<void> {
@@ -39,7 +39,7 @@ export async function fetchInto({
   const refs = [...[...branches].map(fetching), `+refs/heads/taskyard/*:${theirs("taskyard/*")}`];
   await inTurn(repository, "fetch", async () => {
     await git(repository, ["config", "--", `remote.${ORIGIN}.url`, remote]);
-    if (planBranch) await openPlanBranch(repository, planBranch);
+    if (planBranch) await makeRemotePlanBranch(repository, planBranch);
     await git(repository, ["fetch", "--quiet", "--no-tags", "--prune", ORIGIN, ...refs], TRANSFER);
   });
 }

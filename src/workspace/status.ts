@@ -1,4 +1,5 @@
 // What git knows of a tree, read without writing anything.
+import type { FileChange } from "../core/verdict/evidence.ts";
 import { fields, type GitOptions, git } from "./git.ts";
 import { isObjectId } from "./git-files.ts";
 
@@ -93,6 +94,12 @@ export async function compareCommits(
     }),
   );
 }
+
+export const reversed = (changes: Change[]): Change[] =>
+  changes.map(({ path, from, to }) => ({ path, from: to, to: from }));
+
+export const kindOf = ({ from, to }: Change): FileChange["change"] =>
+  !from ? "added" : to ? "modified" : "deleted";
 
 /** The sum of two series of changes, in which a revert cancels out. */
 export function compose(earlier: Change[], later: Change[]): Change[] {

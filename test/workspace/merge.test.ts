@@ -1,4 +1,6 @@
-import { expect, test } from "vitest";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
 import { plainShell, sh } from "../support/git.ts";
 import { merge, work, yard } from "./places.ts";
 
@@ -26,6 +28,7 @@ test.each([
     "git config branch.main.mergeOptions --squash; git config merge.ff false",
     "",
   ],
+  ["a base whose ref is packed", "git pack-refs --all", ""],
   ["a checkout that has the change staged", "git read-tree -mu HEAD taskyard/t", ""],
 ])("merges into %s, and again", async (_, script, status) => {
   const { repository, place, commit } = await finished({
@@ -93,6 +96,24 @@ test.each([
   sh(repository, script);
   expect(await merge(place, commit, plainShell)).toMatchObject({ ok: true });
   expect(sh(repository, `${read}; cat src/b.txt`)).toBe("mine\nb");
+});
+
+test("a repository that is bare has no files to move, though its HEAD names the base", async () => {
+  const { repository, place, commit } = await finished();
+  sh(repository, "git config core.bare true");
+  expect(await merge(place, commit, plainShell)).toMatchObject({ ok: true });
+  expect(sh(repository, "git show main:src/b.txt; cat src/b.txt")).toBe("mine\nb");
+});
+
+test("a task that changes a file lands with few gits", async () => {
+  const { folder, repository, isolated } = yard();
+  const trace = join(folder, "trace");
+  sh(repository, "git config user.name a; git config user.email a@example.com");
+  vi.stubEnv("GIT_TRACE", trace);
+  const place = isolated({ checks: ["true"] });
+  const { commit } = (await work(place, "echo 1 > new")).evidence;
+  expect(await merge(place, commit, plainShell)).toMatchObject({ ok: true });
+  expect(readFileSync(trace, "utf8").match(/built-in: git /g)?.length).toBeLessThanOrEqual(40);
 });
 
 test.each([

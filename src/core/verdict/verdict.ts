@@ -6,6 +6,7 @@ import { type Task, withAccount } from "../task/task.ts";
 import { clip, few } from "../text.ts";
 import { iso } from "../time.ts";
 import type { ArtifactFact, Evidence } from "./evidence.ts";
+import { listed } from "./judge.ts";
 
 /** The record keeps the gist of the evidence; all of it lies beside the record. */
 export const gistOf = ({ passed, problems, digest, checked, doubts }: Evidence): Gist => ({
@@ -72,12 +73,6 @@ export const evidenceFailed = (task: Task, problems: string[]): Refusal =>
     `The evidence for run ${runNumber(task)} of ${idOf(task)} failed: ${problems.join("; ")} ` +
       `Continue it to send that back, mend it and verify, ${OVERRIDE}`,
   );
-
-const listed = (paths: string[]) =>
-  few(
-    paths.map((path) => clip(path, 200)),
-    10,
-  ).join(", ");
 
 export const changedSinceEvidence = (task: Task, paths: string[]): Refusal =>
   new Refusal(

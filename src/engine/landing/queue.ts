@@ -5,7 +5,7 @@ import { basename } from "node:path";
 import { collect } from "../../core/collect.ts";
 import { digest } from "../../core/digest.ts";
 import { tags } from "../../core/index/marks.ts";
-import { branchKeyOf } from "../../core/landing/state.ts";
+import { branchKeyOf, isBeingMerged } from "../../core/landing/state.ts";
 import { isUnderProjectFile } from "../../core/project/kept.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { endChore } from "../../core/run/chores.ts";
@@ -29,8 +29,8 @@ const BATCH_MAX = 50;
 /** What a shell changes between two commands of one session. */
 const INCIDENTAL = new Set(["_", "PWD", "OLDPWD", "SHLVL"]);
 
-const waits = ({ taskyard: { busy } }: Task) =>
-  busy?.action === "merge" && !busy.supervision && !busy.cancelled;
+const waits = (task: Task) =>
+  isBeingMerged(task) && !task.taskyard.busy?.supervision && !task.taskyard.busy?.cancelled;
 
 /** Tasks with the same key get the same checkout for their checks. */
 function batchKeyOf(context: Context, task: Task): string {
@@ -103,9 +103,7 @@ async function startBatch(context: Context, leader: Task, others: Task[]): Promi
 }
 
 async function startBatches(context: Context): Promise<void> {
-  const merging = (await collect(context.store.marked(tags.busy))).filter(
-    ({ taskyard }) => taskyard.busy?.action === "merge",
-  );
+  const merging = (await collect(context.store.marked(tags.busy))).filter(isBeingMerged);
   const taken = new Set<string>();
   const queues = new Map<string, Task[]>();
   for (const task of merging) {

@@ -6,7 +6,7 @@ import { collect } from "../../core/collect.ts";
 import { tags } from "../../core/index/marks.ts";
 import { type BatchEnding, NOTHING_LANDED } from "../../core/landing/ending.ts";
 import { askToLand, endMerge, findMerge, noteLanded } from "../../core/landing/merges.ts";
-import { mayLandLater, sameBranchAs } from "../../core/landing/state.ts";
+import { isBeingMerged, mayLandLater, sameBranchAs } from "../../core/landing/state.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { idOf } from "../../core/task/state.ts";
 import type { Task } from "../../core/task/task.ts";
@@ -51,8 +51,7 @@ export async function markDependencies(
 ): Promise<void> {
   const { dependencies } = await lineageOf(context, task);
   for (const { task: dependency, work } of dependencies) {
-    const isBusyWithIt = dependency.taskyard.busy?.action === "merge";
-    if (!landed[work.commit] || !sameBranchAs(task)(dependency) || isBusyWithIt) continue;
+    if (!landed[work.commit] || !sameBranchAs(task)(dependency) || isBeingMerged(dependency)) continue;
     const note = `Landed with ${idOf(task)}`;
     const marked = await writeTask(context, dependency.id, (current, now) =>
       noteLanded(current, landed, note, now),

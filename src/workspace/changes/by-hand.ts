@@ -3,7 +3,7 @@ import { privateObjects, withScratch } from "../git.ts";
 import { charge, readLedger } from "../ledger.ts";
 import { settleWorktree } from "../prepare.ts";
 import { push } from "../remote.ts";
-import { compareCommits, compose } from "../status.ts";
+import { compareCommits, compose, reversed } from "../status.ts";
 import type { InWorktree } from "../workplace.ts";
 import { hasWorktree } from "../worktree.ts";
 import { branchOf } from "./commit.ts";
@@ -14,7 +14,7 @@ import { keepRun } from "./runs.ts";
 export async function changedByHand(place: InWorktree, commit: string | undefined): Promise<string[]> {
   const ledger = readLedger(place);
   if (!hasWorktree(place) || !ledger.seen || ledger.during !== "rest") return [];
-  const undo = ledger.own.map(({ path, from, to }) => ({ path, from: to, to: from }));
+  const undo = reversed(ledger.own);
   await withScratch((folder) =>
     charge(place, ledger, [], privateObjects(place.repository, folder, place.ledger)),
   );

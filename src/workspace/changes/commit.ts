@@ -77,7 +77,7 @@ async function writeTree(root: string, changes: Change[], resetTo?: string): Pro
 }
 
 /** Leaves the worktree on the task's branch, with no merge or rebase of the agent's half done. */
-export async function moveBranch(
+export async function putOnOwnBranch(
   { worktree: { path, branch } }: InWorktree,
   commit: string,
   status?: Status,
@@ -113,7 +113,7 @@ export async function commitWork(place: InWorktree, ledger: Ledger): Promise<voi
   if (work.length || !indexIsTip || status.branch !== place.worktree.branch || isForeign) {
     branch.baseline = await withPulledBase(place, branch, status);
     branch.tip = await commitFor(place, branch, writeTree(root, work, indexIsTip ? undefined : branch.tip));
-    await moveBranch(place, branch.tip, status);
+    await putOnOwnBranch(place, branch.tip, status);
   }
   branch.isOneCommit = true;
   ledger.own = ledger.own.filter(({ path, to }) => to && withheld.has(path));

@@ -3,7 +3,7 @@ import { relative } from "../../core/paths.ts";
 import type { FileChange } from "../../core/verdict/evidence.ts";
 import type { GitOptions } from "../git.ts";
 import type { Ledger } from "../ledger.ts";
-import { type Change, compareCommits, compose } from "../status.ts";
+import { type Change, compareCommits, compose, kindOf } from "../status.ts";
 import { type InRepository, rootOf } from "../workplace.ts";
 import { patchFor } from "./patch.ts";
 
@@ -21,12 +21,7 @@ export async function changesOf(place: InRepository, ledger: Ledger, objects: Gi
 
 export const fileChanges = (place: InRepository, changes: Change[]): FileChange[] =>
   changes
-    .map(
-      ({ path, from, to }): FileChange => ({
-        path: fromCwd(place, path),
-        change: from === null ? "added" : to === null ? "deleted" : "modified",
-      }),
-    )
+    .map((change) => ({ path: fromCwd(place, change.path), change: kindOf(change) }))
     .sort((a, b) => (a.path < b.path ? -1 : 1));
 
 /** What `setup` made may hold secrets, so its content is never shown. `isWhole`: `changes` are all of `changesOf`. */

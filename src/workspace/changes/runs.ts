@@ -6,10 +6,10 @@ import { Refusal } from "../../core/refusal.ts";
 import { readJson, writeDurably } from "../../platform/durable.ts";
 import { git } from "../git.ts";
 import { enter, type Ledger } from "../ledger.ts";
-import { type Change, compareCommits, compose } from "../status.ts";
+import { type Change, compareCommits, compose, reversed } from "../status.ts";
 import { type InRepository, type InWorktree, inWorktree } from "../workplace.ts";
 import { baseTipOf } from "../worktree.ts";
-import { branchOf, commitOn, moveBranch, ownWork } from "./commit.ts";
+import { branchOf, commitOn, ownWork, putOnOwnBranch } from "./commit.ts";
 import { type Delta, deltasOf, pick } from "./delta.ts";
 
 export interface RunRange {
@@ -22,7 +22,7 @@ export interface RunRange {
   runs: { n: number; commit?: string; hasLanded: boolean }[];
 }
 
-const refsOf = ({ id }: InRepository) => `refs/taskyard/runs/${id}/`;
+const runRefsOf = ({ id }: InRepository) => `refs/taskyard/runs/${id}/`;
 const fileOf = ({ ledger }: InRepository, run: number) => join(ledger, `run-${run}.json`);
 
 /** Call it once the run's changes are in the ledger. */
@@ -33,13 +33,11 @@ export async function keepRun(place: InRepository, ledger: Ledger): Promise<void
   // Even no work gets a commit: only its parent says for good where the base ended.
   if (branch.tip === branch.baseline) {
     branch.tip = await commitOn(place, branch.baseline, `${branch.tip}^{tree}`);
-    await moveBranch(place, branch.tip);
+    await putOnOwnBranch(place, branch.tip);
     enter(place, ledger, ledger.during);
   }
-  await git(place.repository, ["update-ref", `${refsOf(place)}${run}`, branch.tip]);
+  await git(place.repository, ["update-ref", `${runRefsOf(place)}${run}`, branch.tip]);
 }
-
-const reversed = (changes: Change[]) => changes.map(({ path, from, to }) => ({ path, from: to, to: from }));
 
 function inSharedCheckout(
   place: InRepository,
@@ -74,7 +72,7 @@ async function inOwnWorktree(
   const listing = await git(root, [
     "for-each-ref",
     "--format=%(refname:lstrip=-1) %(objectname)",
-    refsOf(place),
+    runRefsOf(place),
   ]);
   const kept = new Map(listing.split("\n").map((line) => line.split(" ") as [string, string]));
   const states = runs.flatMap(({ n, commit: recorded, hasLanded }) => {

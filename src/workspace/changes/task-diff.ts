@@ -3,9 +3,10 @@
 import { holds } from "../../core/paths.ts";
 import type { FileChange, Neighbour } from "../../core/verdict/evidence.ts";
 import { matcher } from "../../core/verdict/scope.ts";
-import { privateObjects, withScratch } from "../git.ts";
+import { type GitOptions, privateObjects, withScratch } from "../git.ts";
 import { charge, readLedger } from "../ledger.ts";
-import { inRepository, inWorktree, type Workplace } from "../workplace.ts";
+import type { Change } from "../status.ts";
+import { type InRepository, inRepository, inWorktree, type Workplace } from "../workplace.ts";
 import { hasWorktree } from "../worktree.ts";
 import { changesOf, fileChanges, fromCwd, patchOf } from "./diff.ts";
 import { countLines, type LineCounts } from "./patch.ts";
@@ -27,6 +28,24 @@ export interface TaskDiff {
   overlapped?: string[];
 }
 
+/** The changes at `path`, and their files as a diff lists them. */
+export async function selectChanges(
+  place: InRepository,
+  all: Change[],
+  { path, stat }: DiffOptions,
+  objects: GitOptions,
+) {
+  const matches = matcher(place.cwd, path === undefined ? [] : [path]);
+  const isWanted = (file: string) => path === undefined || holds(path, file) || matches(file);
+  const changes = all.filter((change) => isWanted(fromCwd(place, change.path)));
+  const counts = stat ? [...(await countLines(place.repository, changes, objects))] : [];
+  const lines = new Map(counts.map(([file, count]) => [fromCwd(place, file), count]));
+  return {
+    changes,
+    files: fileChanges(place, changes).map((file) => ({ ...file, ...lines.get(file.path) })),
+  };
+}
+
 export async function currentDiff(
   place: Workplace,
   neighbours: Neighbour[] = [],
@@ -37,17 +56,13 @@ export async function currentDiff(
   const open = inWorktree(place)
     ? hasWorktree(place) && ["run", "rest"].includes(ledger.during)
     : ledger.during === "run";
-  const matches = matcher(place.cwd, path === undefined ? [] : [path]);
-  const isWanted = (file: string) => path === undefined || holds(path, file) || matches(file);
   return withScratch(async (folder) => {
     const objects = privateObjects(place.repository, folder, place.ledger);
     if (open && !asJudged) await charge(place, ledger, neighbours, objects);
     const all = await (range ? changesOfRuns(place, ledger, range) : changesOf(place, ledger, objects));
-    const changes = all.filter((change) => isWanted(fromCwd(place, change.path)));
-    const counts = stat ? [...(await countLines(place.repository, changes, objects))] : [];
-    const lines = new Map(counts.map(([file, count]) => [fromCwd(place, file), count]));
+    const { changes, files } = await selectChanges(place, all, { path, stat }, objects);
     return {
-      changed: fileChanges(place, changes).map((file) => ({ ...file, ...lines.get(file.path) })),
+      changed: files,
       diff: stat ? "" : await patchOf(place, ledger, changes, objects),
       ...(ledger.overlapped.length ? { overlapped: ledger.overlapped } : {}),
     };

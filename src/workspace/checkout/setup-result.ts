@@ -50,10 +50,10 @@ const sharedResultsFolder = (home: string): string => join(home, "setups");
 export const ownResultsFolder = (ledger: string): string => join(ledger, "setups");
 
 /** A `setup` that ran on a worker's content ran the worker's install scripts, so only that task may use its result. */
-export type Reach = "any task" | "this task";
+export type SharedWith = "any task" | "this task";
 
-function folderOf({ home, repository, ledger }: InRepository, reach: Reach, key: string): string {
-  return reach === "any task"
+function folderOf({ home, repository, ledger }: InRepository, sharedWith: SharedWith, key: string): string {
+  return sharedWith === "any task"
     ? join(sharedResultsFolder(home), digest(repository), key)
     : join(ownResultsFolder(ledger), key);
 }
@@ -155,15 +155,15 @@ export async function keepResult(
   key: string,
   root: string,
   before: ListedFile[],
-  reach: Reach,
+  sharedWith: SharedWith,
 ): Promise<Supply | undefined> {
   try {
     const files = madeSince(root, before);
     if (!files) return undefined;
     const isMovable = !holdsOwnPath({ root, files });
     // No other task will ever have this path.
-    if (!isMovable && reach === "any task") return undefined;
-    const folder = folderOf(place, reach, isMovable ? key : digest(key, root));
+    if (!isMovable && sharedWith === "any task") return undefined;
+    const folder = folderOf(place, sharedWith, isMovable ? key : digest(key, root));
     await store(folder, { root, files });
     return readResult(folder);
   } catch {

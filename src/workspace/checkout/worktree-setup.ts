@@ -12,7 +12,14 @@ import { copyFiles, makeFolderIn, removeTree } from "./files.ts";
 import { pointTo } from "./link.ts";
 import { copyIndex, privateGitFolder, refsOf, writePrivateGit } from "./private-git.ts";
 import { runSetupCommands } from "./setup.ts";
-import { confirmResult, findResult, keepResult, listCheckout, type Reach, setupKey } from "./setup-result.ts";
+import {
+  confirmResult,
+  findResult,
+  keepResult,
+  listCheckout,
+  type SharedWith,
+  setupKey,
+} from "./setup-result.ts";
 import { trackedFiles } from "./tracked.ts";
 import { filesToCopy } from "./untracked.ts";
 
@@ -64,12 +71,12 @@ function reuse(place: InWorktree, key: string): boolean {
 }
 
 /** Tasks that start together wait for the first one's result, unless it is known that none can be shared. */
-async function runOnce(place: InWorktree, branch: Branch, shell: Shell, key: string, reach: Reach) {
+async function runOnce(place: InWorktree, branch: Branch, shell: Shell, key: string, sharedWith: SharedWith) {
   makeDirectory(join(place.home, "locks"));
   const turn = join(place.home, "locks", `setup-${key}`);
   const unshared = `${turn}.unshared`;
   const signals = [AbortSignal.timeout(SHARED_SETUP_WAIT_MS), ...(shell.stopping ? [shell.stopping] : [])];
-  let lock = reach === "any task" ? await waitForLock(turn, AbortSignal.any(signals)) : undefined;
+  let lock = sharedWith === "any task" ? await waitForLock(turn, AbortSignal.any(signals)) : undefined;
   try {
     if (existsSync(unshared) || findResult(place, key, place.worktree.path)) {
       lock?.release();
@@ -79,7 +86,7 @@ async function runOnce(place: InWorktree, branch: Branch, shell: Shell, key: str
     const before = listCheckout(place.worktree.path);
     const failed = await runApart(place, branch, shell);
     if (failed) return failed;
-    if (!(await keepResult(place, key, place.worktree.path, before, reach)) && lock)
+    if (!(await keepResult(place, key, place.worktree.path, before, sharedWith)) && lock)
       writeFileSync(unshared, "");
     return undefined;
   } finally {
@@ -87,15 +94,15 @@ async function runOnce(place: InWorktree, branch: Branch, shell: Shell, key: str
   }
 }
 
-/** `reach` is absent once anything has run in the worktree. Returns the command that failed, if one did. */
+/** `sharedWith` is absent once anything has run in the worktree. Returns the command that failed, if one did. */
 export async function setUpWorktree(
   place: InWorktree,
   branch: Branch,
   shell: Shell,
-  reach?: Reach,
+  sharedWith?: SharedWith,
 ): Promise<CheckFact | undefined> {
   if (!place.worktree.setup.length) return undefined;
   const key = await setupKeyOf(place);
   branch.setupKey = key;
-  return key && reach ? runOnce(place, branch, shell, key, reach) : runApart(place, branch, shell);
+  return key && sharedWith ? runOnce(place, branch, shell, key, sharedWith) : runApart(place, branch, shell);
 }

@@ -10,7 +10,7 @@ import { copyFiles, type ListedFile, removeTree } from "../checkout/files.ts";
 import type { ScratchCheckout } from "../checkout/scratch.ts";
 import { type InRepository, rootOf, type Shell } from "../workplace.ts";
 import { runChecks } from "./reports.ts";
-import { earlierResult, keepResult, keyOf, oneAtATime } from "./results.ts";
+import { earlierTrial, keepTrial, keyOf, oneAtATime } from "./results.ts";
 
 export interface Content {
   tree: string;
@@ -93,11 +93,11 @@ export async function reusing(
   // Without `setup`, a checkout borrows ignored files, which no key holds.
   const takesPass = isBaseline || (!isFresh && hasSetup(place));
   async function result(): Promise<CleanTrial> {
-    const earlier = takesPass ? earlierResult(place, key) : undefined;
+    const earlier = takesPass ? earlierTrial(place, key) : undefined;
     const isPass = earlier && isGreen(earlier) && !earlier.checks.some((check) => isWorse(check));
     if (earlier && (isPass || (isBaseline && !isFresh))) return { ...earlier, reused: true };
     const trial = await run();
-    keepResult(place, key, trial);
+    keepTrial(place, key, trial);
     return trial;
   }
   return isBaseline ? oneAtATime(place, key, shell.stopping, result) : result();

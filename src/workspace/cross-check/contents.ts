@@ -15,13 +15,13 @@ import { objectsOf } from "../snapshot.ts";
 import type { Change, Entry } from "../status.ts";
 import { type InRepository, rootOf } from "../workplace.ts";
 import { amend } from "./amend.ts";
-import type { Content } from "./clean.ts";
+import { type Content, hasSetup } from "./clean.ts";
 import { isTaskyardsOwn } from "./own-files.ts";
 
 const PLAIN_FILE = "100644";
 
 /** The work as a commit and what differs from it. Taken before any check can write to the directory. */
-export interface State {
+export interface WorkState {
   commit?: string;
   entries: [path: string, Entry][];
   /** Untracked files that no tree is to hold: the user's own, and those too large to store. */
@@ -31,11 +31,11 @@ export interface State {
   astray: string[];
 }
 
-export function stateOf(
+export function workStateOf(
   place: InRepository,
   { branch, own, seen, byproducts }: Ledger,
   all: Change[],
-): State {
+): WorkState {
   const changed = new Set(all.map(({ path }) => path));
   const now = new Map(seen?.files.map(({ path, entry }) => [path, entry]));
   // A new test can delete an old one as it runs, and be gone itself by the next run.
@@ -72,7 +72,7 @@ export function stateOf(
 export class Contents {
   constructor(
     private readonly place: InRepository,
-    private readonly state: State,
+    private readonly state: WorkState,
     private readonly tests: TestChange[],
     /** Ignored files of the worker's that would act on the tests. */
     private readonly planted: string[],
@@ -97,7 +97,7 @@ export class Contents {
       // In a shared checkout the work is uncommitted, and a check may count on that.
       head: place.worktree ? commit : (state.commit ?? commit),
       brought: brought.filter(({ path }) => !this.planted.includes(path)),
-      withheld: place.worktree?.setup.length ? [] : [...this.planted, ...(code === "old" ? artifacts : [])],
+      withheld: hasSetup(place) ? [] : [...this.planted, ...(code === "old" ? artifacts : [])],
     };
   }
 

@@ -23,7 +23,7 @@ import type { Change } from "../status.ts";
 import { type InRepository, inWorktree, rootOf, type Shell, type Workplace } from "../workplace.ts";
 import { benchWithoutGit, withBench } from "./bench.ts";
 import { hasSetup } from "./clean.ts";
-import { Contents, stateOf } from "./contents.ts";
+import { Contents, workStateOf } from "./contents.ts";
 import { outsideFindings } from "./outside.ts";
 import { scanChange } from "./scan.ts";
 import { changedHooks, unseenTests } from "./unseen.ts";
@@ -133,7 +133,7 @@ export async function examine(
   shell: Shell,
   checkOwn: () => Promise<Trial>,
 ): Promise<Answer> {
-  const state = stateOf(place, ledger, changes);
+  const state = workStateOf(place, ledger, changes);
   const work = workOf(place, state.changes, ledger.branch?.baseline ?? state.commit);
   const nameOf = (path: string) => fromCwd(place, path);
   const question = asked(place);

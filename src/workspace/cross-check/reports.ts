@@ -9,11 +9,9 @@ import { holds, relative } from "../../core/paths.ts";
 import { shown } from "../../core/verdict/judge.ts";
 import { ifPresent } from "../../platform/durable.ts";
 import { realDirectory } from "../../platform/paths.ts";
-import { stampOf, statOf } from "../probe.ts";
+import { CLOCK_TICK_MS, stampOf, statOf } from "../probe.ts";
 import type { CheckOptions, Shell } from "../workplace.ts";
 
-/** The coarsest file system clock. */
-const CLOCK_TICK_MS = 2000;
 const NEVER_SEARCHED = [".git", "node_modules"];
 
 function filesFor(root: string, glob: string): string[] {

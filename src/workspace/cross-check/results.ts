@@ -35,7 +35,7 @@ export async function keyOf(
   return digest(repository, tree, extras, commands, sandbox, copied, environment.sort());
 }
 
-export function earlierResult(place: InRepository, key: string): Trial | undefined {
+export function earlierTrial(place: InRepository, key: string): Trial | undefined {
   const file = join(folderOf(place), `${key}.json`);
   try {
     return Date.now() - statSync(file).mtimeMs < KEPT_MS_MAX
@@ -56,7 +56,7 @@ function prune(folder: string): void {
 }
 
 /** Replaces the earlier result, so that a pass does not outlive a later failure. */
-export function keepResult(place: InRepository, key: string, trial: Trial): void {
+export function keepTrial(place: InRepository, key: string, trial: Trial): void {
   const file = join(folderOf(place), `${key}.json`);
   const isWhole = trial.checks.every(
     (check) => check.status === "passed" || (check.status === "failed" && !wasKilled(check)),

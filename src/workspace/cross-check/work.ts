@@ -6,7 +6,7 @@ import { holds } from "../../core/paths.ts";
 import { realPath } from "../../platform/paths.ts";
 import { fields, tryGit } from "../git.ts";
 import { objectsOf } from "../snapshot.ts";
-import type { Change } from "../status.ts";
+import { type Change, kindOf } from "../status.ts";
 import { type InRepository, rootOf } from "../workplace.ts";
 
 const READ_BYTES_MAX = 16_000_000;
@@ -44,10 +44,7 @@ export function workOf(place: InRepository, changes: Change[], base: string | un
     isInside(path) ? readPlain(root, path)?.toString() : undefined,
   );
   return {
-    changed: changes.map(({ path, from, to }) => ({
-      path,
-      change: !from ? "added" : to ? "modified" : "deleted",
-    })),
+    changed: changes.map((change) => ({ path: change.path, change: kindOf(change) })),
     readNew,
     readOld: remembered(async (path) => {
       const change = byPath.get(path);

@@ -10,7 +10,7 @@ import { realPath } from "../../platform/paths.ts";
 import { changesOf } from "../changes/diff.ts";
 import { copyFiles, listFiles, removeTree, statIfPresent } from "../checkout/files.ts";
 import { withScratchCheckout } from "../checkout/scratch.ts";
-import { Contents, stateOf } from "../cross-check/contents.ts";
+import { Contents, workStateOf } from "../cross-check/contents.ts";
 import { withScratch } from "../git.ts";
 import { readLedger } from "../ledger.ts";
 import { objectsOf } from "../snapshot.ts";
@@ -69,7 +69,7 @@ type Use<T> = (checkout: ReviewCheckout) => Promise<T>;
 async function ofRepository<T>(place: InRepository, shell: Shell, use: Use<T>): Promise<T> {
   const ledger = readLedger(place);
   const changes = await changesOf(place, ledger, objectsOf(place));
-  const state = stateOf(place, ledger, changes);
+  const state = workStateOf(place, ledger, changes);
   const back = changes.filter(({ path }) => instructsAgents(path));
   const entries: typeof state.entries = [
     ...state.entries,
