@@ -112,6 +112,10 @@ test("work that needs somebody, or that an open task needs, is not archived", as
   await Promise.all(names.map((name) => run(name, "Work", terms[name])));
   for (const name of ["needed", "unmerged", "done"]) await control("accept", name, 1);
   await submit("later", "Work", { depends_on: ["needed"], start: false });
+  await submit("plan", "Work", { start: false, tasks: ["a", "b"].map((id) => ({ id, prompt: "Work" })) });
+  // Until it is discarded, its plan cannot be completed.
+  await control("cancel", "plan.a", 0);
+  names.push("plan.a");
   const uuids = await Promise.all(names.map(async (name) => (await task(name)).uuid));
   for (const id of uuids)
     writeFileSync(fileOf(yard, id), textOf(yard, id).replace(/^created: .*/m, "created: 2020-01-01"));

@@ -3,7 +3,7 @@
 import { awaitsMerge, failedMerge } from "../landing/state.ts";
 import { holds } from "../paths.ts";
 import type { Review, Run } from "../task/account.ts";
-import { getsVerdict } from "../task/kinds.ts";
+import { getsVerdict, kindOf } from "../task/kinds.ts";
 import { repositoryOf } from "../task/repository.ts";
 import { awaitsVerdict, backendOf, dependencyIds, idOf, needsSomebody, stateOf } from "../task/state.ts";
 import type { State } from "../task/states.ts";
@@ -66,13 +66,18 @@ function rankOf(task: Task, state: State): number {
   return isOpen(state) ? RANK_UNDER_WAY + 1 : RANK_UNDER_WAY + 2;
 }
 
+/** An archived task takes no action, so it could not be continued, merged or discarded. */
+function needsDecision(task: Task, state: State): boolean {
+  // A plan can be started again, and is not completed until each of its tasks is merged or discarded.
+  if (state === "cancelled") return kindOf(task) === "plan" || task.taskyard.member?.plan !== undefined;
+  return state === "failed" ? getsVerdict(task) : awaitsVerdict(task) || awaitsMerge(task);
+}
+
 function expiryOf(task: Task, state: State): number | undefined {
   const created = parseTime(task.created);
   const isSettled = isTerminal(task.status) && state !== "in-progress" && state !== "unknown";
   if (created === undefined || !isSettled || task.queue_location !== "queue") return undefined;
-  // An archived task takes no action, so one that still needs a decision must stay.
-  const needsDecision = awaitsVerdict(task) || awaitsMerge(task) || (state === "failed" && getsVerdict(task));
-  return needsDecision || task.taskyard.busy ? undefined : created + task.ttl_days * DAY_MS;
+  return needsDecision(task, state) || task.taskyard.busy ? undefined : created + task.ttl_days * DAY_MS;
 }
 
 const SUMMARY_CHARS_MAX = 200;
