@@ -21,7 +21,7 @@ import { choreJob } from "./jobs/chore-job.ts";
 import { runJob } from "./jobs/run-job.ts";
 import { startJob } from "./jobs/start-job.ts";
 import { recoverAll } from "./recover.ts";
-import { canStartJobs } from "./stranded.ts";
+import { canStartJobs } from "./unstarted-work.ts";
 
 const startPendingRun = (context: Context, gate: Gate, uuid: string): Promise<Task> =>
   throughGate(

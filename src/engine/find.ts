@@ -7,7 +7,7 @@ import type { Context } from "./context.ts";
 import { refreshGroup } from "./groups/refresh.ts";
 import { finishAllSaving } from "./groups/saving.ts";
 import { recover, recoverAll } from "./recover.ts";
-import { hasStrandedWork } from "./stranded.ts";
+import { hasUnstartedWork } from "./unstarted-work.ts";
 
 /** The task as it truly is now. Finding a run ended may free a slot, so this may start others. */
 export async function findTask(context: Context, id: string): Promise<Task> {
@@ -25,7 +25,7 @@ export async function findTask(context: Context, id: string): Promise<Task> {
   const task = await recover(context, stored).catch(unlessFull(stored));
   const { group } = task.taskyard;
   const hasGroupMoved = group !== undefined && (await refreshGroup(context, task).catch(unlessFull(false)));
-  if (task !== stored || wasSaving || hasGroupMoved || hasStrandedWork(context)) await advance(context);
+  if (task !== stored || wasSaving || hasGroupMoved || hasUnstartedWork(context)) await advance(context);
   else if (!group) return task;
   return (await context.store.get(task.id)) ?? task;
 }
@@ -33,5 +33,5 @@ export async function findTask(context: Context, id: string): Promise<Task> {
 /** Call it before a listing, which reads the index and not the runs' locks. */
 export async function refreshAll(context: Context): Promise<void> {
   const wasSaving = await finishAllSaving(context);
-  if ((await recoverAll(context)) || wasSaving || hasStrandedWork(context)) await advance(context);
+  if ((await recoverAll(context)) || wasSaving || hasUnstartedWork(context)) await advance(context);
 }

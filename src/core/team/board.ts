@@ -18,7 +18,7 @@ export const hasSharedScope = (task: Task): boolean =>
   sharedTreeOf(task) !== undefined && Boolean(termsOf(task)?.allow.length);
 
 /** The teammate that work went back to, unless that is the caller. */
-export function promisedToOther(task: Task, caller: Caller): string | undefined {
+export function preferredTeammate(task: Task, caller: Caller): string | undefined {
   const prefer = task.taskyard.pending?.prefer;
   return prefer === caller.name ? undefined : prefer;
 }
@@ -40,9 +40,9 @@ export function notOnBoard(task: Task, caller: Caller): Refusal | undefined {
   );
 }
 
-/** `isPromiseKept`: the teammate that it went back to is present. */
-export function notAddressed(task: Task, caller: Caller, isPromiseKept: boolean): Refusal | undefined {
-  const isReleased = promisedToOther(task, caller) !== undefined && !isPromiseKept;
+/** `isPreferredPresent`: the teammate that it went back to is present. */
+export function notAddressed(task: Task, caller: Caller, isPreferredPresent: boolean): Refusal | undefined {
+  const isReleased = preferredTeammate(task, caller) !== undefined && !isPreferredPresent;
   const target = (isReleased && task.taskyard.input?.target_agent) || task.target_agent;
   // Once it has been claimed the target is a teammate's name, which a role may happen to share.
   const isPersonal = kindOf(task) === "message" || (task.taskyard.pending?.prefer && !isReleased);

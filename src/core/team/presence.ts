@@ -6,7 +6,7 @@ export const HEARTBEAT_MS = 30_000;
 /** How long a teammate counts as present after it was last heard of, where no lock can tell. */
 const PRESENCE_MS = 3 * HEARTBEAT_MS;
 
-export const memberSchema = z.object({
+export const rosterEntrySchema = z.object({
   role: z.string().optional(),
   team: z.string().optional(),
   /** A `taskyard work` loop, or an agent that calls the team tools. */
@@ -20,9 +20,9 @@ export const memberSchema = z.object({
   /** Why it claims nothing. */
   held: z.string().optional(),
 });
-export type Member = z.infer<typeof memberSchema>;
+export type RosterEntry = z.infer<typeof rosterEntrySchema>;
 
-export const silenceMs = (member: Member, now: number): number => now - (parseTime(member.seen_at) ?? 0);
+export const silenceMs = (member: RosterEntry, now: number): number => now - (parseTime(member.seen_at) ?? 0);
 
-export const isHeardOf = (member: Member, now: number): boolean =>
+export const isHeardOf = (member: RosterEntry, now: number): boolean =>
   !member.has_left && silenceMs(member, now) < PRESENCE_MS;

@@ -10,7 +10,7 @@ import type { WorkSettings } from "../../core/team/requests.ts";
 import { teamOf } from "../../core/team/team-file.ts";
 import type { Context } from "../../engine/context.ts";
 import { readYamlFile } from "../../engine/home/config-file.ts";
-import { allMembers, isPresent, memberNamed } from "../../engine/roster.ts";
+import { allTeammates, isPresent, teammateNamed } from "../../engine/roster.ts";
 import { lookUntil } from "../../engine/wait.ts";
 import { entryPoint } from "../../platform/detach.ts";
 import { makeDirectory } from "../../platform/durable.ts";
@@ -57,7 +57,7 @@ export async function detachTeammate(context: Context, settings: WorkSettings) {
   }
   async function hasJoined(): Promise<boolean | undefined> {
     const isLastLook = hasEnded;
-    if (child.pid && (await memberNamed(context, name))?.pid === child.pid) return true;
+    if (child.pid && (await teammateNamed(context, name))?.pid === child.pid) return true;
     return isLastLook ? false : undefined;
   }
   const isThere = await lookUntil(context, hasJoined, { seconds: JOIN_S_MAX, pollMs: JOIN_POLL_MS });
@@ -73,7 +73,7 @@ async function awaitsShutdown({ store }: Context, name: string): Promise<boolean
 
 /** One shutdown for each who is present: any other would wait in an inbox, and end the next start. */
 export async function dismiss(context: Context, caller: Caller, names: string[]) {
-  const members = await allMembers(context);
+  const members = await allTeammates(context);
   const loops = [...members].filter(([, { via }]) => via === "work").map(([name]) => name);
   const asked: string[] = [];
   const absent: string[] = [];

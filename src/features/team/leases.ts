@@ -5,7 +5,7 @@ import { openRun } from "../../core/task/state.ts";
 import type { Task } from "../../core/task/task.ts";
 import { HEARTBEAT_MS, silenceMs } from "../../core/team/presence.ts";
 import type { Context } from "../../engine/context.ts";
-import { memberNamed, noteMember } from "../../engine/roster.ts";
+import { noteTeammate, teammateNamed } from "../../engine/roster.ts";
 import { changeTask } from "../../engine/tasks/change.ts";
 
 /** Two renewals in a row may fail or come late, and the lease still holds. */
@@ -22,9 +22,9 @@ export async function renewLeases(context: Context, name: string): Promise<void>
       current.taskyard.owner === name ? renewLease(current, at) : current,
     );
   }
-  const member = await memberNamed(context, name);
+  const member = await teammateNamed(context, name);
   if (member?.via === "http" && silenceMs(member, now) >= HEARTBEAT_MS)
-    await noteMember(context, name, member);
+    await noteTeammate(context, name, member);
 }
 
 /** Renews the lease of this one run until it ends, or until the returned function is called. */

@@ -3,15 +3,15 @@
 import { collect } from "../../core/collect.ts";
 import { tags } from "../../core/index/marks.ts";
 import { idOf, openRun, runNumber, stateOf } from "../../core/task/state.ts";
-import type { Member } from "../../core/team/presence.ts";
+import type { RosterEntry } from "../../core/team/presence.ts";
 import { clip } from "../../core/text.ts";
 import type { Context } from "../../engine/context.ts";
 import { refreshAll } from "../../engine/find.ts";
-import { allMembers, isPresent } from "../../engine/roster.ts";
+import { allTeammates, isPresent } from "../../engine/roster.ts";
 
 const CLAIMS_SHOWN_MAX = 20;
 
-async function teammateView(context: Context, name: string, member: Member) {
+async function teammateView(context: Context, name: string, member: RosterEntry) {
   const { store } = context;
   const { role, team, via, backend, seen_at } = member;
   const claims = await collect(store.marked(tags.claims(name)), CLAIMS_SHOWN_MAX);
@@ -41,7 +41,7 @@ export type TeammateView = Awaited<ReturnType<typeof teammateView>>;
 
 export async function teamOverview(context: Context): Promise<{ teammates: TeammateView[] }> {
   await refreshAll(context);
-  const members = [...(await allMembers(context))].sort(([a], [b]) => a.localeCompare(b));
+  const members = [...(await allTeammates(context))].sort(([a], [b]) => a.localeCompare(b));
   const teammates = [];
   for (const [name, member] of members) teammates.push(await teammateView(context, name, member));
   return { teammates };

@@ -2,16 +2,16 @@
 import { dirname } from "node:path";
 import type { Caller } from "../../core/config/caller.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { HEARTBEAT_MS, type Member } from "../../core/team/presence.ts";
+import { HEARTBEAT_MS, type RosterEntry } from "../../core/team/presence.ts";
 import type { Context } from "../../engine/context.ts";
-import { isPresent, lifeLockPath, memberNamed, noteMember } from "../../engine/roster.ts";
+import { isPresent, lifeLockPath, noteTeammate, teammateNamed } from "../../engine/roster.ts";
 import { makeDirectory } from "../../platform/durable.ts";
 import { type Lock, waitForLock } from "../../platform/lock.ts";
 
 /** Whoever tests for presence holds the lock too, for an instant. */
 const PROBE_MS = 50;
 
-function takeLifeLock(context: Context, name: string, via: Member["via"]): Promise<Lock | undefined> {
+function takeLifeLock(context: Context, name: string, via: RosterEntry["via"]): Promise<Lock | undefined> {
   const path = lifeLockPath(context, name, via);
   makeDirectory(dirname(path));
   return waitForLock(path, AbortSignal.timeout(PROBE_MS));
@@ -20,8 +20,8 @@ function takeLifeLock(context: Context, name: string, via: Member["via"]): Promi
 const withName = <T>({ store }: Context, name: string, work: () => Promise<T>) =>
   store.withLock(`teammate-${name}`, work);
 
-async function presentLoop(context: Context, name: string): Promise<Member | undefined> {
-  const member = await memberNamed(context, name);
+async function presentLoop(context: Context, name: string): Promise<RosterEntry | undefined> {
+  const member = await teammateNamed(context, name);
   return member?.via === "work" && (await isPresent(context, name, member)) ? member : undefined;
 }
 
@@ -54,12 +54,12 @@ export async function joinTeam(context: Context, caller: Caller, backend: string
     await refuseSecondLoop(context, name);
     const taken = await takeLifeLock(context, name, "work");
     if (!taken) throw new Refusal("conflict", `${name} is already at work here. Choose another name.`);
-    await noteMember(context, name, member);
+    await noteTeammate(context, name, member);
     return taken;
   });
-  const note = (changes: Pick<Member, "held" | "has_left"> = {}) => {
+  const note = (changes: Pick<RosterEntry, "held" | "has_left"> = {}) => {
     member = { ...member, ...changes };
-    return withName(context, name, () => noteMember(context, name, member));
+    return withName(context, name, () => noteTeammate(context, name, member));
   };
   const beating = heartbeat(context, note);
   return {
@@ -86,7 +86,7 @@ export async function announce(context: Context, caller: Caller, lasting: boolea
   const beat = () =>
     withName(context, name, async () => {
       if (lasting) state.lock ??= await takeLifeLock(context, name, "stdio");
-      if (!(await presentLoop(context, name))) await noteMember(context, name, { role, team, ...place });
+      if (!(await presentLoop(context, name))) await noteTeammate(context, name, { role, team, ...place });
     });
   if (lasting) state.beating ??= heartbeat(context, beat);
   await beat();

@@ -3,17 +3,19 @@ import type { Caller } from "../../core/config/caller.ts";
 import { tags } from "../../core/index/marks.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { Task } from "../../core/task/task.ts";
-import { groupsOf, notAddressed, notOnBoard, promisedToOther } from "../../core/team/board.ts";
+import { groupsOf, notAddressed, notOnBoard, preferredTeammate } from "../../core/team/board.ts";
 import type { Context } from "../../engine/context.ts";
-import { isPresent, memberNamed } from "../../engine/roster.ts";
+import { isPresent, teammateNamed } from "../../engine/roster.ts";
 
 export const UNWANTED = new Refusal("blocked", "This teammate leaves the task to others.");
 
 /** Call it under the task's lock. */
 export async function notTheirsToTake(context: Context, task: Task, caller: Caller) {
-  const other = promisedToOther(task, caller);
-  const isPromiseKept = other ? await isPresent(context, other, await memberNamed(context, other)) : false;
-  return notOnBoard(task, caller) ?? notAddressed(task, caller, isPromiseKept);
+  const other = preferredTeammate(task, caller);
+  const isPreferredPresent = other
+    ? await isPresent(context, other, await teammateNamed(context, other))
+    : false;
+  return notOnBoard(task, caller) ?? notAddressed(task, caller, isPreferredPresent);
 }
 
 /** The inbox first, then the board. */

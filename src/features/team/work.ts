@@ -1,4 +1,4 @@
-// The loop of `taskyard work`: take a task, see its run out, idle, and leave when nothing comes.
+// The loop of `taskyard work`: take a task, follow its run, idle, and leave when nothing comes.
 
 import { collect } from "../../core/collect.ts";
 import { agentNameProblem } from "../../core/config/agent-names.ts";
@@ -66,7 +66,7 @@ class Loop {
     const { context, settings, controls } = this;
     // A loop that was killed may have left a run, which has this teammate's session.
     for (const task of await collect(context.store.marked(tags.claims(settings.name))))
-      if (openRun(task)?.supervision) await this.#seeOut(task, "rejoined");
+      if (openRun(task)?.supervision) await this.#followRun(task, "rejoined");
     const idling = {
       seconds: settings.idle_timeout || Infinity,
       pollMs: settings.poll * 1000,
@@ -76,7 +76,7 @@ class Loop {
       const task = await seekWork(context, () => this.#look(), idling);
       if (!task) break;
       if (isShutdown(task)) return "shutdown";
-      await this.#seeOut(task, "began");
+      await this.#followRun(task, "began");
     }
     return controls.finish.aborted ? "interrupted" : "idle";
   }
@@ -103,7 +103,7 @@ class Loop {
     await this.membership.hold(reason);
   }
 
-  async #seeOut(begun: Task, type: "began" | "rejoined"): Promise<void> {
+  async #followRun(begun: Task, type: "began" | "rejoined"): Promise<void> {
     const { context, controls } = this;
     const run = runNumber(begun);
     const isOver = (task: Task) => openRun(task)?.n !== run;

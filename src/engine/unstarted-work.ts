@@ -19,4 +19,4 @@ export async function canStartJobs(context: Context): Promise<boolean> {
   return !problem;
 }
 
-export const hasStrandedWork = (context: Context): boolean => existsSync(notePath(context));
+export const hasUnstartedWork = (context: Context): boolean => existsSync(notePath(context));
