@@ -11,12 +11,11 @@ import { awakeMs } from "../platform/awake-clock.ts";
 import { makeDirectory } from "../platform/durable.ts";
 import { type Lock, tryLock } from "../platform/lock.ts";
 import { system } from "../platform/system.ts";
-import type { CheckOptions, Shell } from "../workspace/workplace.ts";
+import type { CheckOptions, RunOptions, Shell } from "../workspace/workplace.ts";
 import { type Exit, startChild, within } from "./child.ts";
 import { Excerpt } from "./excerpt.ts";
 import type { JobSpec } from "./job-spec.ts";
 import type { RunLog } from "./run-log.ts";
-import type { Purpose } from "./sandbox.ts";
 
 const OUTPUT_HEAD_BYTES = 1500;
 const OUTPUT_TAIL_BYTES = 3500;
@@ -48,8 +47,8 @@ export class SupervisedShell implements Shell {
     this.#cancelled = new Promise((resolve) => stopping.addEventListener("abort", () => resolve(undefined)));
   }
 
-  run(command: string, cwd: string, env: Environment, role?: "setup"): Promise<CheckFact> {
-    return this.#run(command, cwd, awakeMs() + this.spec.timeoutMs, { env, role });
+  run(command: string, cwd: string, env: Environment, options?: RunOptions): Promise<CheckFact> {
+    return this.#run(command, cwd, awakeMs() + this.spec.timeoutMs, { env, ...options });
   }
 
   get commandEnv(): Environment | undefined {
@@ -97,11 +96,11 @@ export class SupervisedShell implements Shell {
     command: string,
     cwd: string,
     deadline: number,
-    { env, isHidden, role }: CheckOptions & Purpose,
+    { env, isHidden, role, label }: CheckOptions & RunOptions,
     watched?: WatchedCommand,
   ): Promise<CheckFact> {
     if (this.stopping.aborted) return { command, status: "not_run", output: "Cancelled." };
-    this.log.say(isHidden ? "Running a hidden check." : `Running: ${command}`);
+    this.log.say(isHidden ? "Running a hidden check." : `Running: ${label ?? command}`);
     const output = new Excerpt(OUTPUT_HEAD_BYTES, OUTPUT_TAIL_BYTES);
     const keep = (chunk: Buffer) => output.push(chunk);
     const { graceMs } = this.spec;

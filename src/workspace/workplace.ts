@@ -77,12 +77,18 @@ export interface CheckOptions {
   afterEach?(): void;
 }
 
+export interface RunOptions {
+  role?: "setup";
+  /** What the run's log calls a command of our own making, whose text would tell a reader nothing. */
+  label?: string;
+}
+
 /** Runs the user's commands under supervision: with a timeout, a cancel and no survivors. */
 export interface Shell {
   /** Each in turn, going on after a failure, once it is this repository's turn to run checks. */
   checks(commands: string[], cwd: string, options?: CheckOptions): Promise<CheckFact[]>;
   /** In a sandbox it is confined as a check is, unless it is `setup`. */
-  run(command: string, cwd: string, env: Record<string, string>, role?: "setup"): Promise<CheckFact>;
+  run(command: string, cwd: string, env: Record<string, string>, options?: RunOptions): Promise<CheckFact>;
   /** What every command gets beside the job's own environment. */
   commandEnv?: Record<string, string>;
   /** Adds a line to the run's log. */

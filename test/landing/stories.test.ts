@@ -103,12 +103,13 @@ test("work that was squashed in by hand is freed, and accepted work is discarded
     expect(await lead.control("discard", id, 1)).toMatchObject({ task: { state: "discarded" } });
 });
 
-test("a hook that hangs is stopped like a check", async () => {
+test("a hook that hangs is stopped like a check, and the log calls it by its name", async () => {
   const { yard, cwd, lead } = await shop();
   writeHook(cwd, "pre-commit", `echo $$ > ${yard.note("hook")}; exec sleep 600`);
   const task = await lead.run("t", does("echo 1 > n"), { timeout_s: 3 });
   expect(task.evidence.problems).toEqual([expect.stringContaining('"pre-commit hook" timed out')]);
   expect(isAlive(await yard.noted("hook"))).toBe(false);
+  expect((await yard.cli(["logs", "t"])).stdout).toContain("Running: the pre-commit hook");
 });
 
 const LANDS = { land: true, accept: "checks", workflow_mode: "auto", checks: [CHECK] };

@@ -9,7 +9,7 @@ export async function runSetupCommands(
   shell: Shell,
 ): Promise<CheckFact | undefined> {
   for (const command of commands) {
-    const fact = await shell.run(command, cwd, { TASKYARD_SOURCE: place.repository }, "setup");
+    const fact = await shell.run(command, cwd, { TASKYARD_SOURCE: place.repository }, { role: "setup" });
     if (fact.status !== "passed") return fact;
   }
   return undefined;

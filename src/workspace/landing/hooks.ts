@@ -142,7 +142,8 @@ export async function readyHook(
     const inputFile = writeHookFile(checkout, "HOOK_INPUT", input);
     const command = `${[program, ...args].map(quoted).join(" ")} < ${quoted(inputFile)}`;
     // Nobody is there to answer npx's offer to download a tool, which it would take for a yes.
-    const fact = await shell.run(command, root, { npm_config_yes: "false", GIT_EDITOR: ":" });
+    const env = { npm_config_yes: "false", GIT_EDITOR: ":" };
+    const fact = await shell.run(command, root, env, { label: `the ${name} hook` });
     const lacksTool = NOT_INSTALLED.test(fact.output) && !existsSync(join(root, DEPENDENCIES, ".bin"));
     return {
       ...fact,

@@ -26,7 +26,12 @@ export interface HookFindings {
 async function newlyStaged(checkout: ScratchCheckout, commit: string, shell: Shell): Promise<string[]> {
   const list = writeHookFile(checkout, "HOOK_ADDED", "");
   const command = `git diff-index --cached --name-only --diff-filter=A -z ${commit} -- > .git/HOOK_ADDED`;
-  const { status } = await shell.run(command, checkout.root, {});
+  const { status } = await shell.run(
+    command,
+    checkout.root,
+    {},
+    { label: "git, to list what the hook added" },
+  );
   return status === "passed" ? fields(readHookFile(checkout, list) ?? "") : [];
 }
 
