@@ -21,6 +21,12 @@ export const wantsJson = (command: Command): boolean => command.optsWithGlobals(
 
 export const printJson = (reply: object): void => print(JSON.stringify({ ok: true, ...reply }));
 
+/** As it is under `--json`, else rendered. */
+export function printReply<T extends object>(command: Command, reply: T, render: (reply: T) => string): void {
+  if (wantsJson(command)) printJson(reply);
+  else print(render(reply));
+}
+
 /** Prints a failure as `--json` asks, and sets the exit status. */
 export async function fail(command: Command, error: unknown): Promise<void> {
   // Wrong usage has been explained already, and has an exit status of its own.
@@ -53,14 +59,9 @@ export async function withSession(
   }
 }
 
-/** For a command with one answer: as it is under `--json`, else rendered. */
+/** For a command with one answer. */
 export const answer = <T extends object>(
   command: Command,
   ask: (session: Session) => Promise<T>,
   render: (reply: T) => string,
-): Promise<void> =>
-  withSession(command, async (session) => {
-    const reply = await ask(session);
-    if (wantsJson(command)) printJson(reply);
-    else print(render(reply));
-  });
+): Promise<void> => withSession(command, async (session) => printReply(command, await ask(session), render));

@@ -45,6 +45,12 @@ export function columns(rows: string[][]): string[] {
 export const table = (header: string[], rows: string[][]): string =>
   columns([header.map((cell) => cell && paint("dim", cell)), ...rows]).join("\n");
 
+/** A line for each name that has a value. */
+export const fieldsText = (fields: Record<string, string | undefined>): string =>
+  columns(
+    Object.entries(fields).flatMap(([name, value]) => (value ? [[paint("dim", name), oneLine(value)]] : [])),
+  ).join("\n");
+
 export const indent = (text: string, by = "  "): string => text.replace(/^(?=.)/gm, by);
 
 type Maybe = string | false | undefined;

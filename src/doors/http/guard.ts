@@ -15,7 +15,7 @@ const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet("127.0.0.0", 8);
 LOOPBACK.addAddress("::1", "ipv6");
 
-const unbracketed = (hostname: string) => hostname.replace(/^\[(.*)\]$/, "$1");
+export const unbracketed = (hostname: string) => hostname.replace(/^\[(.*)\]$/, "$1");
 
 export function isLoopback(hostname: string): boolean {
   const address = unbracketed(hostname);

@@ -4,6 +4,7 @@ import { type Credentials, readCredentials } from "../../core/config/credentials
 import { must, Refusal } from "../../core/refusal.ts";
 import { RUN_VARIABLE } from "../../core/run/environment.ts";
 import type { Home } from "../../engine/home/home.ts";
+import { unbracketed } from "./guard.ts";
 import type { Address } from "./listen.ts";
 
 export interface Flags {
@@ -30,7 +31,7 @@ export function addressOf(flags: Pick<Flags, "host" | "port">, env = process.env
   }
   // Node takes an empty host for every interface.
   const host = flags.host?.trim() || env.MCP_HOST?.trim() || "127.0.0.1";
-  return { host: host.replace(/^\[(.*)\]$/, "$1"), port: Number(port) };
+  return { host: unbracketed(host), port: Number(port) };
 }
 
 export function publicUrlOf(text: string): URL {

@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { Hono } from "hono";
 import type { Context } from "../../engine/context.ts";
 import { system } from "../../platform/system.ts";
+import { print, say } from "../cli/terminal.ts";
 import { guard } from "../http/guard.ts";
 import { type Bindings, listen } from "../http/listen.ts";
 import { METRICS_TYPE, metricsText } from "../http/metrics.ts";
@@ -14,9 +15,6 @@ export interface UiOptions {
   port?: number;
   open: boolean;
 }
-
-const print = (text: string) => void process.stdout.write(`${text}\n`);
-const say = (text: string) => process.stderr.write(`${text}\n`);
 
 function openBrowser(link: string): void {
   const { BROWSER } = process.env;

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { answer } from "../door.ts";
-import { lines, table } from "../terminal.ts";
+import { lines, oneLine, table } from "../terminal.ts";
 
 const use = () => import("../../../features/upkeep/notify.ts");
 
@@ -13,7 +13,11 @@ const test = (command: Command) =>
       return reply;
     },
     ({ channels }) =>
-      lines(...channels.map(({ channel, error }) => `${channel}: ${error ? `failed (${error})` : "sent"}`)),
+      lines(
+        ...channels.map(
+          ({ channel, error }) => `${channel}: ${error ? `failed (${oneLine(error)})` : "sent"}`,
+        ),
+      ),
   );
 
 const show = (command: Command) =>
@@ -26,7 +30,7 @@ const show = (command: Command) =>
         : table(
             ["TASK", "EVENT", "CHANNEL", "TRIES", "NEXT", "WHY"],
             undelivered.map(({ name, event, channel, tries, next_at, error }) =>
-              [name, event, channel, tries, next_at, error].map((cell) => String(cell ?? "")),
+              [name, event, channel, tries, next_at, error].map((cell) => oneLine(String(cell ?? ""))),
             ),
           ),
   );

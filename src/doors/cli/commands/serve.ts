@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import { fail, homeOf } from "../door.ts";
-import { print } from "../terminal.ts";
+import { fail, homeOf, printReply } from "../door.ts";
 
 const HTTP_ONLY = ["host", "port", "publicUrl", "dispatch"];
 
@@ -49,8 +48,7 @@ export function addServeCommands(program: Command): void {
     .action(async (name: string, flags, command: Command) => {
       const { newToken, describeToken } = await import("../../http/token.ts");
       try {
-        const made = newToken(name, flags);
-        print(command.optsWithGlobals().json ? JSON.stringify({ ok: true, ...made }) : describeToken(made));
+        printReply(command, newToken(name, flags), describeToken);
       } catch (error) {
         await fail(command, error);
       }

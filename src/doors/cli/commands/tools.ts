@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Finding } from "../../../core/finding.ts";
-import { fail, homeOf } from "../door.ts";
+import { fail, homeOf, printReply } from "../door.ts";
 import { CLIENT_NAMES, type ClientName, clientNamed } from "../setup/names.ts";
-import { print } from "../terminal.ts";
+import { toObject } from "../tasks/flags.ts";
 import { addCompletionCommands } from "./completion.ts";
 
 function parseClient(typed: string): ClientName {
@@ -12,25 +12,11 @@ function parseClient(typed: string): ClientName {
   return name;
 }
 
-function parseSettings(text: string): object {
-  try {
-    const settings: unknown = JSON.parse(text);
-    if (settings?.constructor === Object) return settings;
-  } catch {
-    // Refused below, in the same words.
-  }
-  throw new InvalidArgumentError(`Give a JSON object, such as '{"permission":"read-only"}'.`);
-}
-
-function show<T extends object>(command: Command, reply: T, render: (reply: T) => string): void {
-  print(command.optsWithGlobals().json ? JSON.stringify({ ok: true, ...reply }) : render(reply));
-}
-
 async function report(command: Command, findings: Finding[]): Promise<void> {
   const { renderFindings } = await import("../setup/render.ts");
   const ok = findings.every(({ status }) => status !== "failed");
   if (!ok) process.exitCode = 1;
-  show(command, { ok, findings }, () => renderFindings(findings));
+  printReply(command, { ok, findings }, () => renderFindings(findings));
 }
 
 async function setUp(name: ClientName, command: Command): Promise<void> {
@@ -40,8 +26,8 @@ async function setUp(name: ClientName, command: Command): Promise<void> {
     import("../setup/render.ts"),
   ]);
   const server = serverFor(homeOf(command), Boolean(command.optsWithGlobals().home));
-  if (command.opts().print) show(command, plan(CLIENTS[name], server), renderPlan);
-  else show(command, await register(CLIENTS[name], server), renderRegistration);
+  if (command.opts().print) printReply(command, plan(CLIENTS[name], server), renderPlan);
+  else printReply(command, await register(CLIENTS[name], server), renderRegistration);
 }
 
 async function runDoctor(command: Command): Promise<void> {
@@ -85,7 +71,7 @@ export function addToolsCommands(program: Command): void {
     .description("try an adapter against the protocol; a real model is called up to six times")
     .usage("[options] -- <command...>")
     .argument("<command...>", "the adapter's command line, or a built-in adapter's name")
-    .option("--settings <json>", "the backend's settings", parseSettings)
+    .option("--settings <json>", "the backend's settings", toObject)
     .option("--model <model>", "the model to ask for")
     .action((words, _, command) => runAdapterCheck(words, command).catch((error) => fail(command, error)));
 }

@@ -2,11 +2,9 @@
 import { dollars, duration } from "../../../core/figures.ts";
 import type { Standing } from "../../../core/plan/standing.ts";
 import { clip } from "../../../core/text.ts";
+import { canRedraw, FRAME_MS, spinnerAt } from "../render/spinner.ts";
 import { oneLine, paint, type Style, say } from "../terminal.ts";
 import type { Progress, TaskLine } from "./progress.ts";
-
-const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const FRAME_MS = 100;
 
 /** Where not all tasks fit on the screen, those come first that come first here. */
 const LOOKS: Record<Standing, { sign?: string; style: Style }> = {
@@ -32,14 +30,13 @@ function screenOf({ id, summary, tasks }: Progress, elapsedMs: number, isLast: b
   const [width, height] = [process.stderr.columns || 80, process.stderr.rows || 24];
   const shown = fitting(tasks, Math.max(height - 4, 1));
   const idWidth = Math.max(...shown.map((task) => task.id.length));
-  const frame = FRAMES[Math.floor(elapsedMs / FRAME_MS) % FRAMES.length];
   const rows = shown.map(({ id: name, standing, status, since, doing, cost }) => {
-    const { sign = frame, style } = LOOKS[standing];
+    const { sign = spinnerAt(elapsedMs), style } = LOOKS[standing];
     const facts = [status, since && duration(Date.now() - since), cost !== undefined && dollars(cost)].filter(
       Boolean,
     );
     const text = `${name.padEnd(idWidth)}  ${oneLine(facts.join(", "))}${doing ? `  ${oneLine(doing)}` : ""}`;
-    return `${paint(style, sign ?? "")} ${clip(text, width - 3)}`;
+    return `${paint(style, sign)} ${clip(text, width - 3)}`;
   });
   const left = tasks.length - shown.length;
   const foot = `${id}: ${summary}, ${duration(elapsedMs)}${isLast ? "" : "; Ctrl-C leaves it running"}`;
@@ -88,5 +85,4 @@ function plainLines() {
   };
 }
 
-export const liveBoard = () =>
-  process.stderr.isTTY && process.env.TERM !== "dumb" ? redrawn() : plainLines();
+export const liveBoard = () => (canRedraw() ? redrawn() : plainLines());

@@ -2,7 +2,7 @@ import { count, dollars, duration, plural, usageText } from "../../../core/figur
 import { type AttemptView, landingTally } from "../../../core/plan/view.ts";
 import { tokensOf } from "../../../core/run/usage.ts";
 import type { TaskView } from "../../../core/task/view.ts";
-import { columns, lines, oneLine, paint, paragraphs } from "../terminal.ts";
+import { columns, fieldsText, lines, oneLine, paint, paragraphs } from "../terminal.ts";
 
 const ROWS: Record<string, (attempt: AttemptView) => string | false | 0 | undefined> = {
   Worker: ({ backend, model }) => [backend, model].filter(Boolean).join(", "),
@@ -41,7 +41,7 @@ export const stuckText = ({ stranded, held }: Pick<Partial<TaskView>, "stranded"
   lines(stranded && `Stranded: ${stranded.join(", ")}`, held && `Held: ${held.join(", ")}`);
 
 function factsText(task: TaskView): string {
-  const fields = {
+  return fieldsText({
     Tasks: Object.entries(task.attempts ? {} : (task.counts ?? {}))
       .map(([state, n]) => `${count(n)} ${state}`)
       .join(", "),
@@ -53,10 +53,7 @@ function factsText(task: TaskView): string {
     Branch: task.branch && `${task.branch}, from ${task.base}`,
     Tip: task.commit,
     Used: usageText(task.usage),
-  };
-  return columns(
-    Object.entries(fields).flatMap(([name, value]) => (value ? [[paint("dim", name), oneLine(value)]] : [])),
-  ).join("\n");
+  });
 }
 
 export const groupText = (task: TaskView): string =>

@@ -3,21 +3,21 @@
 import { duration } from "../../../core/figures.ts";
 import { clip } from "../../../core/text.ts";
 import { oneLine, paint, say } from "../terminal.ts";
-
-const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const FRAME_MS = 100;
+import { canRedraw, FRAME_MS, spinnerAt } from "./spinner.ts";
 
 export function liveLine() {
   const { stderr } = process;
-  const isLive = stderr.isTTY && process.env.TERM !== "dumb";
+  const isLive = canRedraw();
   const start = performance.now();
   let status = "";
   const erase = () => isLive && stderr.write("\r\x1b[K");
   function draw(): void {
     if (!isLive || !status) return;
     const elapsed = performance.now() - start;
-    const frame = FRAMES[Math.floor(elapsed / FRAME_MS) % FRAMES.length];
-    const line = clip(`${frame} ${duration(elapsed)}  ${oneLine(status)}`, (stderr.columns || 80) - 1);
+    const line = clip(
+      `${spinnerAt(elapsed)} ${duration(elapsed)}  ${oneLine(status)}`,
+      (stderr.columns || 80) - 1,
+    );
     stderr.write(`\r${paint("dim", line)}\x1b[K`);
   }
   const timer = setInterval(draw, FRAME_MS).unref();

@@ -7,10 +7,8 @@ export function reviewText(
   review: (Omit<ReviewView, "findings"> & { findings: Finding[] }) | undefined,
 ): string {
   const findings = (review?.findings ?? []).map((finding) => `- ${oneLine(findingLine(finding))}`);
-  return (
-    section(`Review by ${oneLine(review?.backend ?? "")}: ${review?.verdict}`, findings, [
-      "bold",
-      "yellow",
-    ]) || ""
-  );
+  return section(`Review by ${oneLine(review?.backend ?? "")}: ${review?.verdict}`, findings, [
+    "bold",
+    "yellow",
+  ]);
 }

@@ -6,6 +6,7 @@ import { standingDoubts } from "../../../core/verdict/doubts.ts";
 import type { detailsOf } from "../../../features/control/queries/details.ts";
 import {
   columns,
+  fieldsText,
   harmless,
   indent,
   lines,
@@ -91,7 +92,7 @@ function termsText(task: TaskView, { input, revised, usage }: Details): string {
     terms.max_cost_usd && dollars(terms.max_cost_usd),
     terms.max_tokens && plural(terms.max_tokens, "token"),
   ];
-  const fields = {
+  return fieldsText({
     Worker: [workerOf(task), task.model].filter(Boolean).join(", "),
     Plan: task.plan,
     Runner: task.runner,
@@ -110,11 +111,7 @@ function termsText(task: TaskView, { input, revised, usage }: Details): string {
     Used: usageText(usage),
     Session: task.session_id,
     UUID: task.uuid,
-  };
-  const rows = Object.entries(fields).flatMap(([name, value]) =>
-    value ? [[paint("dim", name), oneLine(value)]] : [],
-  );
-  return columns(rows).join("\n");
+  });
 }
 
 function runRow(run: Details["runs"][number]): string[] {

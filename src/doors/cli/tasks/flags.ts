@@ -1,5 +1,5 @@
 // The tools' arguments as flags. They are written out here so that no start of the server waits for zod;
-// a test holds them to the schemas in core/requests.ts.
+// a test holds them to the schemas in core/task/requests.ts.
 import { type Command, InvalidArgumentError, Option, type OptionValues } from "commander";
 
 interface Flag {
@@ -21,7 +21,7 @@ function toNumber(text: string): number {
   throw new InvalidArgumentError("Give a number that is 0 or more.");
 }
 
-function toObject(text: string): object {
+export function toObject(text: string): object {
   try {
     const value: unknown = JSON.parse(text);
     if (typeof value === "object" && value !== null && !Array.isArray(value)) return value;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { count } from "../../../core/figures.ts";
 import { PAGE_ROWS_MAX } from "../../../core/limits.ts";
-import { listTasks } from "../../../features/control/queries/list.ts";
+import { listTasks, ROWS_DEFAULT } from "../../../features/control/queries/list.ts";
 import { answer, type Session } from "../door.ts";
 import { commandLine } from "../render/command-line.ts";
 import { damagedText, tasksTable } from "../render/list.ts";
@@ -18,8 +18,6 @@ interface Options {
   limit?: number;
   cursor?: string;
 }
-
-const ROWS_DEFAULT = 20;
 
 /** A reply of the tool holds some thirty tasks, whatever the limit; a terminal holds more. */
 async function joinedPages({ context, caller }: Session, options: Options): Promise<Listing> {

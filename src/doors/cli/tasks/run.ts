@@ -4,7 +4,7 @@ import { submit } from "../../../features/control/submit.ts";
 import { printJson, wantsJson, withSession } from "../door.ts";
 import { nextSteps } from "../render/next.ts";
 import { headline } from "../render/task.ts";
-import { lines, print, say } from "../terminal.ts";
+import { harmless, lines, print, say } from "../terminal.ts";
 import { attend } from "./attend.ts";
 import { argumentsOf, SUBMIT } from "./flags.ts";
 import { interruption } from "./follow.ts";
@@ -28,7 +28,7 @@ export async function run(command: Command, given: string): Promise<void> {
       throw error;
     });
     if (reply.duplicate && !wantsJson(command)) say("That task was submitted before; nothing starts twice.");
-    if (reply.notice && !wantsJson(command)) say(reply.notice);
+    if (reply.notice && !wantsJson(command)) say(harmless(reply.notice));
     if (!isDetached)
       await attend(command, session, reply, { from: reply.duplicate ? reply.task.run : 1, seconds, signal });
     else if (wantsJson(command)) printJson(reply);

@@ -7,7 +7,7 @@ import { validate } from "../../../core/validate.ts";
 import { detachTeammate, readTeamFile } from "../../../features/team/crew.ts";
 import { existingDirectory } from "../../../features/team/directory.ts";
 import { requireWorkable, type WorkEvent, work } from "../../../features/team/work.ts";
-import { answer, type Session, withSession } from "../door.ts";
+import { answer, printJson, type Session, wantsJson, withSession } from "../door.ts";
 import { oneLine, paint, print, table } from "../terminal.ts";
 import { describeEvent } from "./events.ts";
 
@@ -32,7 +32,7 @@ async function requireAll({ context, caller }: Session, team: WorkSettings[]): P
 }
 
 function runLoops(command: Command, readTeam: () => WorkSettings[]): Promise<void> {
-  const { json } = command.optsWithGlobals();
+  const json = wantsJson(command);
   return withSession(command, async (session) => {
     const team = readTeam();
     await requireAll(session, team);
@@ -52,7 +52,7 @@ function runLoops(command: Command, readTeam: () => WorkSettings[]): Promise<voi
     // One teammate's failure leaves the store open for the others.
     await Promise.allSettled(loops);
     const teammates = await Promise.all(loops);
-    if (json) print(JSON.stringify({ ok: true, teammates }));
+    if (json) printJson({ teammates });
     if (signals.cancel.aborted) process.exitCode = 1;
   });
 }

@@ -5,7 +5,7 @@ import { dismiss } from "../../../features/team/crew.ts";
 import { type TeammateView, teamOverview } from "../../../features/team/overview.ts";
 import { sendMessage } from "../../../features/team/send.ts";
 import { answer } from "../door.ts";
-import { oneLine, paint, table } from "../terminal.ts";
+import { lines, oneLine, paint, table } from "../terminal.ts";
 
 const NOBODY =
   "No teammate has joined. Start one with `taskyard work --as NAME --backend BACKEND`, or several with `taskyard team up FILE`.";
@@ -46,12 +46,10 @@ export const downCommand = (command: Command, names: string[]): Promise<void> =>
     command,
     ({ context, caller }) => dismiss(context, caller, names),
     ({ asked, absent }) =>
-      [
+      lines(
         asked.length > 0 && `Asked to leave: ${asked.join(", ")}.`,
         absent.length > 0 && `Not present: ${oneLine(absent.join(", "))}.`,
-      ]
-        .filter(Boolean)
-        .join("\n") || "No teammate is at work.",
+      ) || "No teammate is at work.",
   );
 
 export const sendCommand = (command: Command, message: object): Promise<void> =>
@@ -59,10 +57,8 @@ export const sendCommand = (command: Command, message: object): Promise<void> =>
     command,
     ({ context, caller }) => sendMessage(context, caller, message),
     ({ task, duplicate, notice }) =>
-      [
+      lines(
         `${duplicate ? "Already sent" : "Sent"} to ${task.target_agent}. \`taskyard show ${task.id}\` will have the answer.`,
         notice,
-      ]
-        .filter(Boolean)
-        .join("\n"),
+      ),
   );

@@ -13,7 +13,7 @@ import { viewsOf } from "../../../engine/replies/views.ts";
 import { realDirectory } from "../../../platform/paths.ts";
 import { listMembers } from "../groups/queries.ts";
 
-const ROWS_DEFAULT = 20;
+export const ROWS_DEFAULT = 20;
 const DAMAGED_SHOWN_MAX = 10;
 
 export async function listTasks(

@@ -1,3 +1,7 @@
+import { plural } from "../../../../core/figures.ts";
+
+export { count as number, dollars, plural } from "../../../../core/figures.ts";
+
 const UNITS: [Intl.RelativeTimeFormatUnit, number][] = [
   ["day", 86_400_000],
   ["hour", 3_600_000],
@@ -20,10 +24,6 @@ export function duration(ms: number): string {
     s < 3600 ? [s / 60, "min", s % 60, "s"] : [s / 3600, "h", Math.floor(s / 60) % 60, "min"];
   return `${Math.floor(whole)} ${unit}${rest > 0 ? ` ${rest} ${smaller}` : ""}`;
 }
-
-export const number = (value: number) => value.toLocaleString("en");
-export const dollars = (usd: number) => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
-export const plural = (count: number, noun: string) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 export function bytes(size: number): string {
   if (size < 1024) return plural(size, "byte");
