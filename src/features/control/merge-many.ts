@@ -9,12 +9,15 @@ import {
   isMerged,
   withAdvice,
 } from "../../core/landing/state.ts";
-import { type Code, Refusal } from "../../core/refusal.ts";
+import { type Code, must, Refusal } from "../../core/refusal.ts";
 import { askForChore } from "../../core/run/chores.ts";
 import { permissionFor, wrongState } from "../../core/task/actions.ts";
+import { noted } from "../../core/task/history.ts";
 import { repositoryOf } from "../../core/task/repository.ts";
+import { note as noteSchema } from "../../core/task/requests.ts";
 import { idOf } from "../../core/task/state.ts";
 import type { Task } from "../../core/task/task.ts";
+import { validate } from "../../core/validate.ts";
 import type { Context, Waiting } from "../../engine/context.ts";
 import { findTask, refreshAll } from "../../engine/find.ts";
 import { viewsOf } from "../../engine/replies/views.ts";
@@ -28,6 +31,7 @@ export interface MergeManyRequest {
   ids?: string[];
   /** With no ids: only that of this repository. */
   repository?: string;
+  note?: string;
   wait_s: number;
 }
 
@@ -54,6 +58,7 @@ export async function mergeMany(
   request: MergeManyRequest,
   waiting: Waiting = {},
 ) {
+  const note = must(validate(noteSchema.optional(), request.note, "The note"));
   // An id that names no task is a slip, and nothing is merged on it.
   const named = new Map<string, Task>();
   for (const id of request.ids ?? []) await findTask(context, id).then((task) => named.set(task.id, task));
@@ -70,11 +75,13 @@ export async function mergeMany(
   const answers = await changeTasks(
     context,
     chosen.map(({ id }) => id),
-    (task) => {
+    (task, now) => {
       const isRepeat = isMergeAskedOrDone(task);
       const refusal =
         permissionFor("merge", task, caller) ?? (isRepeat ? undefined : wrongState("merge", task));
-      return refusal ?? (isRepeat ? task : askForChore(task, { action: "merge", by: caller.name }));
+      if (refusal || isRepeat) return refusal ?? task;
+      const withNote = note ? noted(task, { actor: caller.name, action: "merge", note }, now) : task;
+      return askForChore(withNote, { action: "merge", by: caller.name });
     },
   );
 

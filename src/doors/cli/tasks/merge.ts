@@ -1,5 +1,6 @@
 // `taskyard merge`. It needs no run number, since a task lands the run that was accepted.
 import type { Command } from "commander";
+import { here } from "../../../engine/project/here.ts";
 import { mergeMany } from "../../../features/control/merge-many.ts";
 import { findRepository } from "../../../workspace/repository.ts";
 import { answer } from "../door.ts";
@@ -22,21 +23,21 @@ function mergedText({ tasks, not_merged }: Awaited<ReturnType<typeof mergeMany>>
 }
 
 export async function merge(command: Command, ids: string[]): Promise<void> {
-  const { all, here, expectedRun, message, override, waitS = Infinity } = command.opts();
+  const { all, here: isHere, expectedRun, message, note, override, waitS = Infinity } = command.opts();
   if (Boolean(all) === ids.length > 0) command.error("error: give one or more ids, or --all");
-  if (here && !all) command.error("error: --here belongs to --all");
+  if (isHere && !all) command.error("error: --here belongs to --all");
   const [only] = ids.length === 1 ? ids : [];
   if (only) return act(command, "merge", only);
   if (expectedRun !== undefined || message !== undefined || override)
     command.error("error: --expected-run, --message and --override belong to the merge of one task");
-  const repository = here ? findRepository(process.cwd()) : undefined;
-  if (here && !repository) command.error("error: --here needs a git repository");
+  if (isHere && !findRepository(process.cwd())) command.error("error: --here needs a git repository");
   return answer(
     command,
     async ({ context, caller }) => {
       for (const id of ids) checkedQuery({ action: "get", id });
       const live = liveLine();
-      const request = { ids: all ? undefined : ids, repository, wait_s: waitS };
+      const repository = isHere ? here(context).repository : undefined;
+      const request = { ids: all ? undefined : ids, repository, note, wait_s: waitS };
       const reply = await mergeMany(context, caller, request, {
         signal: interruption(),
         onProgress: live.show,
