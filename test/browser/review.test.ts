@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { usageReport } from "../../src/core/index/usage-report.ts";
 import { makeRepository } from "../support/git.ts";
 import { SECRET, serveHttp } from "../support/http.ts";
 import { kill, newYard, script } from "../support/yard.ts";
@@ -167,4 +168,16 @@ test("under serve --http the operator signs in with the secret, and has every ot
     await closed(page);
   }
   expect(server.log()).not.toContain(SECRET);
+});
+
+test("the usage page calls a cost a lower bound where a review reported none", async () => {
+  const yard = newYard();
+  const page = await openPage((await startUi(yard)).link);
+  await shows(page, "No tasks yet");
+  const run = { backend: "a", started: 0, usage: { cost_usd: 2 } };
+  const reviews = [{ backend: "b", verdict: "approve", ended: 0 }];
+  const report = usageReport([{ state: "completed", runs: [{ ...run, reviews }] }], { by: ["backend"] });
+  await page.route("**/api/usage*", (route) => route.fulfill({ json: { ok: true, ...report } }));
+  await visit(page, "usage");
+  await expect.poll(() => page.locator(".figures").innerText()).toContain("≥ $2.00");
 });

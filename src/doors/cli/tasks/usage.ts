@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { count, dollars, duration } from "../../../core/figures.ts";
+import { isLowerBound } from "../../../core/index/lower-bound.ts";
 import {
   USAGE_KEYS,
   type UsageKey,
@@ -37,15 +38,12 @@ function keysFrom(command: Command, given: string[]): UsageKey[] {
 const SPENDING = ["runs", "reviews", "tokens in", "tokens out", "cost", "time"];
 const TRACK_RECORD = ["accepted first run", "with doubts", "sent back", "attempts won", "cost per accepted"];
 
-const isPartial = ({ runs, reviews }: UsageTotals, reporters: number) =>
-  reporters > 0 && reporters < runs + reviews;
-
 function spendingOf(totals: UsageTotals): string[] {
   const { runs, reviews, runs_with_tokens, runs_with_cost } = totals;
   const sum = (value: number | undefined, reporters: number, format: (value: number) => string) =>
     value === undefined
       ? paint("dim", "not reported")
-      : `${format(value)}${isPartial(totals, reporters) ? "+" : ""}`;
+      : `${format(value)}${isLowerBound(totals, reporters) ? "+" : ""}`;
   return [
     count(runs),
     count(reviews),
@@ -66,7 +64,7 @@ function trackRecordOf(totals: UsageTotals): string[] {
     share(totals.runs_with_doubts, totals.runs_with_evidence) || nothing,
     share(totals.runs_sent_back, totals.runs_reviewed) || nothing,
     totals.attempts > 0 ? `${totals.attempts_won} of ${totals.attempts}` : nothing,
-    each === undefined ? nothing : `${dollars(each)}${isPartial(totals, runs_with_cost) ? "+" : ""}`,
+    each === undefined ? nothing : `${dollars(each)}${isLowerBound(totals, runs_with_cost) ? "+" : ""}`,
   ];
 }
 
@@ -80,7 +78,7 @@ function reportText({ groups, total }: UsageReport, by: UsageKey[]): string {
       shown.length > 1 ? [...rows, sum] : rows,
     );
   }
-  const hasPlus = isPartial(total, total.runs_with_tokens) || isPartial(total, total.runs_with_cost);
+  const hasPlus = isLowerBound(total, total.runs_with_tokens) || isLowerBound(total, total.runs_with_cost);
   return paragraphs(
     tableOf(SPENDING, spendingOf),
     total.runs > 0 &&

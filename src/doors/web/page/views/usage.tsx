@@ -1,3 +1,4 @@
+import { isLowerBound } from "../../../../core/index/lower-bound.ts";
 import type { UsageGroup, UsageReport, UsageTotals } from "../../../../core/index/usage-report.ts";
 import { useData, withQuery } from "../lib/api.ts";
 import { dollars, duration, number, plural } from "../lib/format.ts";
@@ -6,8 +7,10 @@ import { Await, Choices, Empty, Facts, Heading, Notice, Panel } from "../parts/b
 
 const SPANS = { Day: "1", Week: "7", Month: "30", "All time": undefined };
 
-const cost = ({ cost_usd, runs, runs_with_cost }: UsageTotals) =>
-  cost_usd === undefined ? "Not reported" : `${runs_with_cost < runs ? "≥ " : ""}${dollars(cost_usd)}`;
+function cost(totals: UsageTotals): string {
+  if (totals.cost_usd === undefined) return "Not reported";
+  return `${isLowerBound(totals, totals.runs_with_cost) ? "≥ " : ""}${dollars(totals.cost_usd)}`;
+}
 
 const acceptance = ({ first_run_share }: UsageTotals) =>
   first_run_share === undefined ? "None judged" : `${Math.round(first_run_share * 100)}%`;
@@ -79,7 +82,7 @@ function Report({ groups, total, damaged = [] }: UsageReport & { damaged?: strin
         />
       </div>
       <p class="muted">
-        Costs are those that backends report. ≥ marks a sum to which some runs reported nothing.
+        Costs are those that backends report. ≥ marks a sum to which some runs or reviews reported nothing.
       </p>
     </>
   );
