@@ -35,23 +35,22 @@ export interface Commit extends Point {
 /** `args` are those of `git log`, and `input` its further revisions, one a line. */
 export async function readLog(root: string, args: string[], input?: string): Promise<Commit[]> {
   const format = "--format=%H%n%T%n%P%n%an%n%ae%n%aI%n%B";
-  const flags = [
-    "-z",
-    "--no-show-signature",
-    "--encoding=UTF-8",
-    ...(input === undefined ? [] : ["--stdin"]),
-  ];
-  return fields(await git(root, ["log", format, ...flags, ...args, "--"], { input })).map((record) => {
-    const [commit = "", tree = "", parents = "", name = "", email = "", date = "", ...lines] =
-      record.split("\n");
-    return {
-      commit,
-      tree,
-      parents: parents.split(" ").filter(Boolean),
-      message: lines.join("\n"),
-      author: { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date },
-    };
-  });
+  const flags = ["-z", "--no-show-signature", "--encoding=UTF-8"];
+  // Last, since git reads the input there and then, without the options that follow.
+  const stdin = input === undefined ? [] : ["--stdin"];
+  return fields(await git(root, ["log", format, ...flags, ...args, ...stdin, "--"], { input })).map(
+    (record) => {
+      const [commit = "", tree = "", parents = "", name = "", email = "", date = "", ...lines] =
+        record.split("\n");
+      return {
+        commit,
+        tree,
+        parents: parents.split(" ").filter(Boolean),
+        message: lines.join("\n"),
+        author: { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date },
+      };
+    },
+  );
 }
 
 /** Reads them all at once, and answers for each by its full id. */
