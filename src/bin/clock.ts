@@ -1,12 +1,12 @@
 // The process that sleeps until a pause ends, starts what waited for it, and leaves.
 
-import { closeSync, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { backendInKey, tags } from "../core/index/marks.ts";
 import { advance } from "../engine/advance.ts";
-import { CLOCK_LOCK_FD } from "../engine/clock.ts";
 import type { Context } from "../engine/context.ts";
 import { pausesInForce } from "../engine/gate/pauses.ts";
+import { releaseOwnLock } from "../engine/home/small-processes.ts";
 import { openContext } from "../engine/open-context.ts";
 import { ADMISSION_LOCK } from "../store/store.ts";
 
@@ -24,7 +24,7 @@ async function pausedAndWaiting(context: Context): Promise<string> {
 const leaveIfIdle = (context: Context) =>
   context.store.withLock(ADMISSION_LOCK, async () => {
     if (await pausedAndWaiting(context)) return false;
-    closeSync(CLOCK_LOCK_FD);
+    releaseOwnLock();
     return true;
   });
 

@@ -1,8 +1,8 @@
 // The process that delivers a home's jobs to a shared store, and leaves when none is left.
-import { closeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { locateHome } from "../engine/home/locate.ts";
-import { COURIER_LOCK_FD, wakeCourier } from "../engine/machines/courier.ts";
+import { releaseOwnLock } from "../engine/home/small-processes.ts";
+import { wakeCourier } from "../engine/machines/courier.ts";
 import { undeliveredJobs } from "../engine/machines/outbox.ts";
 import { openContext } from "../engine/open-context.ts";
 
@@ -15,7 +15,7 @@ async function main(path: string | undefined): Promise<void> {
     await context.machines.attend().catch(() => {});
     await sleep(LOOK_MS);
   }
-  closeSync(COURIER_LOCK_FD);
+  releaseOwnLock();
   if (undeliveredJobs(context).length > 0) await wakeCourier(context);
   await context.store.close();
 }

@@ -110,7 +110,7 @@ async function startBatches(context: Context): Promise<void> {
     const key = branchKeyOf(task);
     if (task.taskyard.busy?.supervision?.home === context.homeId) taken.add(key);
     else if (waits(task) && context.machines.canDoChore(task))
-      queues.set(key, [...(queues.get(key) ?? []), task]);
+      queues.get(key)?.push(task) ?? queues.set(key, [task]);
   }
   const acceptedAt = ({ taskyard }: Task) => taskyard.verdicts?.at(-1)?.at ?? "";
   for (const [key, queue] of queues) {

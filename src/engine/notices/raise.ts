@@ -1,22 +1,15 @@
 // A notice is saved, and its notifier started, before the write that causes it. So no crash can leave the
 // write without its notice, and the notifier drops a notice whose write never came.
-import { dirname } from "node:path";
 import { channelsOf, isWanted, type Notify } from "../../core/notices/config.ts";
 import { savedNotice } from "../../core/notices/delivery.ts";
 import type { Notice } from "../../core/notices/notice.ts";
 import { messageOf, Refusal } from "../../core/refusal.ts";
 import { inheritable } from "../../core/run/environment.ts";
 import type { Task } from "../../core/task/task.ts";
-import { detach, entryPoint } from "../../platform/detach.ts";
-import { makeDirectory } from "../../platform/durable.ts";
-import { tryLock } from "../../platform/lock.ts";
 import type { Context } from "../context.ts";
-import { lockPath } from "../home/home.ts";
+import { wakeSmallProcess } from "../home/small-processes.ts";
 import { addSaved, savedNames } from "./saved.ts";
 import { soundConfig } from "./sound-config.ts";
-
-/** The notifier inherits its lock as this descriptor. */
-export const NOTIFIER_LOCK_FD = 3;
 
 /** Undefined while there is nowhere to send a notice. */
 export function receiversOf(context: Context): Notify | undefined {
@@ -28,12 +21,7 @@ export function receiversOf(context: Context): Notify | undefined {
 export async function wakeNotifier(context: Context): Promise<void> {
   const { home } = context;
   if (savedNames(home).length === 0 || !receiversOf(context)) return;
-  const path = lockPath(home, "notifier");
-  makeDirectory(dirname(path));
-  const lock = tryLock(path);
-  if (!lock) return;
-  const env = { ...inheritable(process.env), TASKYARD_STORE: home.store };
-  await detach([...entryPoint("notifier"), home.path, home.queue], [lock.fd], { env }).finally(lock.release);
+  await wakeSmallProcess(home, "notifier", { ...inheritable(process.env), TASKYARD_STORE: home.store });
 }
 
 /**

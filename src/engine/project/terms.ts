@@ -12,10 +12,10 @@ import { realDirectory } from "../../platform/paths.ts";
 import type { ProjectFile } from "../../workspace/project-files.ts";
 import type { Context } from "../context.ts";
 import { ask, UNREACHABLE } from "../machines/ask.ts";
+import { findDirectory, homesToAsk } from "./find-directory.ts";
 import { onlyBackend } from "./only-backend.ts";
 import { safeguardsIn, sourceOf } from "./parse.ts";
 import { remoteSources } from "./remote.ts";
-import { homesToAsk, survey } from "./survey.ts";
 import { isTrusted, untrusted } from "./trust.ts";
 
 /** A submit's arguments as they are compared: each dependency once, and the directory by its real path. */
@@ -55,7 +55,7 @@ async function trustedSources(context: Context, files: ProjectFile[], repository
 }
 
 async function inDirectory(context: Context, caller: Caller, { cwd, project }: Asked): Promise<Place> {
-  const { home, repository, cwd: real } = await survey(context, cwd);
+  const { home, repository, cwd: real } = await findDirectory(context, cwd);
   const found = await ask(context, home, "projectFiles", { cwd: real, repository });
   if (found === UNREACHABLE)
     throw new Refusal("blocked", `The runner that has ${cwd} went out of contact. Submit again.`);

@@ -23,7 +23,7 @@ import type { Context } from "../../engine/context.ts";
 import { placedHere } from "../../engine/jobs/workplace.ts";
 import { ask, UNREACHABLE } from "../../engine/machines/ask.ts";
 import { backendAnywhere } from "../../engine/machines/presence.ts";
-import { survey } from "../../engine/project/survey.ts";
+import { findDirectory } from "../../engine/project/find-directory.ts";
 import { requireSandbox } from "../../engine/sandbox.ts";
 import type { TaskReader } from "../../engine/tasks/related.ts";
 
@@ -52,7 +52,7 @@ async function checkoutFor(
 ): Promise<Checkout> {
   const branch = branchNameOf(id);
   if (input.repo) return { repository: input.repo, worktree: { path: "", branch, base: input.base ?? "" } };
-  const { repository, home } = await survey(context, input.cwd);
+  const { repository, home } = await findDirectory(context, input.cwd);
   if (!repository || input.isolation !== "worktree") return { repository };
   const base = await ask(context, home, "base", {
     repository,

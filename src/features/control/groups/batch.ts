@@ -15,7 +15,7 @@ import { idOf } from "../../../core/task/state.ts";
 import { conflictWith, type Submission } from "../../../core/task/submission.ts";
 import { type Task, withAccount } from "../../../core/task/task.ts";
 import type { Context } from "../../../engine/context.ts";
-import { survey } from "../../../engine/project/survey.ts";
+import { findDirectory } from "../../../engine/project/find-directory.ts";
 import { askedOf, termsResolver } from "../../../engine/project/terms.ts";
 import { dependenciesOf } from "../../../engine/tasks/related.ts";
 import { draftTask, refuseUnknownTwin } from "../draft.ts";
@@ -105,7 +105,7 @@ export class Batch {
     const { planCheckout } = this;
     if (!planCheckout || this.caller.grants?.length === 0) return undefined;
     if (!input.repo && !this.#repositories.has(input.cwd))
-      this.#repositories.set(input.cwd, (await survey(this.context, input.cwd)).repository);
+      this.#repositories.set(input.cwd, (await findDirectory(this.context, input.cwd)).repository);
     const repository = input.repo ?? this.#repositories.get(input.cwd);
     if (!repository || input.isolation === "none") return { repository };
     if (repository !== planCheckout.repository)

@@ -21,7 +21,7 @@ import { type Task, withAccount } from "../../../core/task/task.ts";
 import type { Context } from "../../../engine/context.ts";
 import { commitMembers, commitNewGroup, raiseAll } from "../../../engine/groups/commit.ts";
 import { ask, UNREACHABLE } from "../../../engine/machines/ask.ts";
-import { survey } from "../../../engine/project/survey.ts";
+import { findDirectory } from "../../../engine/project/find-directory.ts";
 import { realDirectory } from "../../../platform/paths.ts";
 import { Batch, type PlanCheckout } from "./batch.ts";
 import type { Part } from "./outline.ts";
@@ -77,7 +77,7 @@ async function newPlan(context: Context, caller: Caller, request: SubmitRequest)
   refuse(mayUse(caller, { cwd: request.cwd, repo }));
   const cwd = repo ? "." : realDirectory(request.cwd ?? ".");
   const repository =
-    repo ?? (caller.grants?.length === 0 ? undefined : (await survey(context, cwd)).repository);
+    repo ?? (caller.grants?.length === 0 ? undefined : (await findDirectory(context, cwd)).repository);
   const { priority, runs_on, timeout_s } = request;
   const input = inputSchema.parse({ cwd, repo, priority, runs_on, timeout_s, max_cost_usd, max_tokens });
   const defaults = without(defaultsIn(request), ["cwd", "repo"]);
@@ -98,7 +98,7 @@ async function branchFor(
   if (taskBranches.length === 0 || !input || !repository) return (same: Task) => same;
   const { branch, base: asked = batch.projectBase } = worktree ?? wanted;
   // A clone's branch is made by the first runner that needs it.
-  const home = input.repo ? undefined : (await survey(context, input.cwd)).home;
+  const home = input.repo ? undefined : (await findDirectory(context, input.cwd)).home;
   const opened = input.repo
     ? { base: asked ?? "" }
     : await ask(context, home, "openPlanBranch", { repository, branch, base: asked, taskBranches });

@@ -10,7 +10,7 @@ export async function homesToAsk(context: Context): Promise<string[]> {
 }
 
 /** The directory as this machine sees it, or else as the first runner that has it does. */
-export async function survey(context: Context, cwd: string) {
+export async function findDirectory(context: Context, cwd: string) {
   const homes = await homesToAsk(context);
   for (const home of homes) {
     const found = await ask(context, home, "survey", cwd);
