@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { Refusal } from "../../core/refusal.ts";
 
 const isSystemError = (error: unknown): error is NodeJS.ErrnoException =>
@@ -30,3 +31,6 @@ export function ifPossible<T>(upkeep: () => T): T | undefined {
     throw error;
   }
 }
+
+/** Cheaper than the error of a failed read. Unlike `existsSync`, it never takes a failing disk for an answer. */
+export const isThere = (path: string): boolean => statSync(path, { throwIfNoEntry: false }) !== undefined;

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { UUID } from "../../core/ids.ts";
 import { LOCATIONS } from "../../core/task/task.ts";
 import { ifPresent } from "../../platform/durable.ts";
-import { ifPossible } from "./failure.ts";
+import { ifPossible, isThere } from "./failure.ts";
 import {
   allPlaces,
   apparentId,
@@ -46,7 +46,7 @@ export class Finder {
    * a torn pointer leads to a search, and `rebuildIfNeeded` replaces one that a power cut has lost.
    */
   point(id: string, name: string): void {
-    if (this.#nameOf(id) === name) return;
+    if (this.hasPointer(id) && this.#nameOf(id) === name) return;
     mkdirSync(this.directory, { recursive: true });
     writeFileSync(`${this.directory}/${id}`, name);
   }
@@ -61,7 +61,7 @@ export class Finder {
   }
 
   hasPointer(id: string): boolean {
-    return this.#nameOf(id) !== undefined;
+    return isThere(`${this.directory}/${id}`);
   }
 
   #nameOf(id: string): string | undefined {

@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, readdirSync, unlinkSync, writeFileSync } from "n
 import type { Mark } from "../../core/index/marks.ts";
 import { ifPresent, syncDirectory } from "../../platform/durable.ts";
 import { system } from "../../platform/system.ts";
-import { ifPossible } from "./failure.ts";
+import { ifPossible, isThere } from "./failure.ts";
 import { LongLists, outdateLists } from "./long-lists.ts";
 
 export type TaskMark = Mark & { uuid: string };
@@ -30,7 +30,9 @@ export class MarkIndex {
 
   /** By key, and then by UUID. */
   list(tag: string): TaskMark[] {
-    return (ifPresent(() => readdirSync(this.#directoryOf(tag))) ?? [])
+    const directory = this.#directoryOf(tag);
+    if (!isThere(directory)) return [];
+    return (ifPresent(() => readdirSync(directory)) ?? [])
       .filter((name) => name.at(-UUID_CHARS - 1) === "~")
       .map((name) => ({ tag, key: name.slice(0, -UUID_CHARS - 1), uuid: name.slice(-UUID_CHARS) }))
       .sort(inTurn);
