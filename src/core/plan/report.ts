@@ -119,7 +119,8 @@ function needText(task: ReportedTask, dependents: ReportedTask[], command?: Comm
     dependents.filter((other) => other.standing === standing).map((other) => other.view.id);
   const [stranded, held] = [waiting("stranded"), waiting("held")];
   const problems = view.state === "completed" ? (view.evidence?.problems ?? []) : [];
-  const refusals = task.evidence?.remarks?.filter(({ kind }) => kind === "denied") ?? [];
+  // These quote the worker's commands and advise on config.yml, which is nothing for a pull request.
+  const refusals = (command && task.evidence?.remarks?.filter(({ kind }) => kind === "denied")) ?? [];
   return item(title(view), [
     causeOf(task).trim(),
     ...few(unfinished, 5).map((text) => `Unfinished: ${plain(text)}`),
