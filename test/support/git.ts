@@ -7,7 +7,8 @@ import { onTestFinished } from "vitest";
 
 const environment = (extra = {}) => ({
   PATH: process.env.PATH,
-  GIT_CONFIG_GLOBAL: "/dev/null",
+  // Not /dev/null: git writes its config by a rename, which as root would replace the device.
+  GIT_CONFIG_GLOBAL: "/nonexistent/gitconfig",
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_AUTHOR_NAME: "Test",
   GIT_AUTHOR_EMAIL: "test@example.com",
