@@ -37,6 +37,9 @@ export function must<T>(answer: T | Refusal): T {
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+/** As in `ENOENT`; empty where the system gave none. */
+export const errnoOf = (error: unknown): string => (error as { code?: string }).code ?? "";
+
 export function refuse(problem: Refusal | undefined): void {
   if (problem) throw problem;
 }

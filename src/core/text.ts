@@ -26,6 +26,9 @@ export function headWithin(text: string, bytes: number): string {
 export const few = (items: string[], count: number): string[] =>
   items.length <= count ? items : [...items.slice(0, count), `and ${items.length - count} more`];
 
+/** One word for a POSIX shell, whatever it holds. */
+export const shellQuoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+
 export const bullets = (items: string[]): string => items.map((item) => `- ${item}`).join("\n");
 
 /** Markdown under a heading, or nothing where no part has text. */

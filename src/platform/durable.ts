@@ -1,7 +1,9 @@
 // Synchronous on purpose: each step takes well under a millisecond, less than a trip to the thread pool.
+
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { errnoOf } from "../core/refusal.ts";
 import { system } from "./system.ts";
 
 export const syncDirectory = (path: string): void => system.sync([path]);
@@ -41,7 +43,7 @@ export function ifPresent<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    if (errnoOf(error) === "ENOENT") return undefined;
     throw error;
   }
 }

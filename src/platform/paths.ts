@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve, toNamespacedPath } from "node:path";
+import { errnoOf } from "../core/refusal.ts";
 
 /** With links resolved, and in the letter case that the disk has: Node's own `realpathSync` keeps the typed one. */
 export function realPath(path: string): string {
@@ -7,7 +8,7 @@ export function realPath(path: string): string {
     return realpathSync.native(toNamespacedPath(path));
   } catch (error) {
     // Windows has no answer on some drives, such as RAM disks, and Wine none for a long path.
-    if (!["UNKNOWN", "EISDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+    if (!["UNKNOWN", "EISDIR"].includes(errnoOf(error))) throw error;
     return realpathSync(path);
   }
 }

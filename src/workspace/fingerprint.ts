@@ -5,6 +5,7 @@ import { constants, existsSync, lstatSync, readdirSync, readlinkSync, statSync }
 import { open } from "node:fs/promises";
 import { isAbsolute, join, resolve } from "node:path";
 import { holds, relative } from "../core/paths.ts";
+import { errnoOf } from "../core/refusal.ts";
 import type { ArtifactFact, Evidence, Manifest } from "../core/verdict/evidence.ts";
 import { realDirectory, realPath } from "../platform/paths.ts";
 
@@ -17,8 +18,7 @@ interface Print {
   unreadable?: boolean;
 }
 
-const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? "";
-const digest = (text: string): string => createHash("sha256").update(text).digest("hex");
+const sha256Of = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 async function printFile(file: string, expectedBytes: number): Promise<Print> {
   // Without O_NONBLOCK, a pipe put in the file's place just now would never open.
@@ -48,10 +48,10 @@ async function print(file: string): Promise<Print> {
     const kind = stat.isSymbolicLink()
       ? `link ${readlinkSync(file)}`
       : `type ${stat.mode & constants.S_IFMT}`;
-    return { sha256: digest(`\0${kind}`), size: 0 };
+    return { sha256: sha256Of(`\0${kind}`), size: 0 };
   } catch (error) {
-    if (GONE.includes(codeOf(error))) return { sha256: null, size: 0 };
-    if (codeOf(error) === "EACCES") return { sha256: digest("\0unreadable"), size: 0, unreadable: true };
+    if (GONE.includes(errnoOf(error))) return { sha256: null, size: 0 };
+    if (errnoOf(error) === "EACCES") return { sha256: sha256Of("\0unreadable"), size: 0, unreadable: true };
     throw error;
   }
 }
@@ -95,7 +95,7 @@ function locate(cwd: string, path: string, ignore: string[]): Located {
     if (stat.isFile()) return { real, files: [real] };
     return { problem: `is a ${stat.isFIFO() ? "pipe" : stat.isSocket() ? "socket" : "device"}, not a file` };
   } catch (error) {
-    if (!GONE.includes(codeOf(error))) return { problem: `cannot be read (${codeOf(error)})` };
+    if (!GONE.includes(errnoOf(error))) return { problem: `cannot be read (${errnoOf(error)})` };
     return { problem: isLink(file) ? "is a dangling link" : MISSING };
   }
 }

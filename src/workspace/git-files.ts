@@ -4,12 +4,15 @@ import { readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ifPresent } from "../platform/durable.ts";
 
+/** The path in one of git's pointer files, as it is written there. */
+export const readPointer = (file: string): string =>
+  readFileSync(file, "utf8").replace(/^gitdir: |[\r\n]+$/g, "");
+
 /** The checkout's own git directory, and the one that all worktrees of the repository share. */
 export function gitDirectories(root: string): { own: string; common: string } {
   const dotGit = join(root, ".git");
-  const pointer = (file: string) => readFileSync(file, "utf8").replace(/^gitdir: |[\r\n]+$/g, "");
-  const own = statSync(dotGit).isDirectory() ? dotGit : resolve(root, pointer(dotGit));
-  return { own, common: resolve(own, ifPresent(() => pointer(join(own, "commondir"))) ?? ".") };
+  const own = statSync(dotGit).isDirectory() ? dotGit : resolve(root, readPointer(dotGit));
+  return { own, common: resolve(own, ifPresent(() => readPointer(join(own, "commondir"))) ?? ".") };
 }
 
 export const isObjectId = (text = ""): boolean => /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/.test(text);

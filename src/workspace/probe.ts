@@ -1,6 +1,8 @@
 // Turns what is on disk at a path into an entry that can be compared, and shown in a diff.
+
 import { accessSync, type BigIntStats, constants, lstatSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { errnoOf } from "../core/refusal.ts";
 import { hashFiles } from "./fingerprint.ts";
 import { type GitOptions, git, quoted, withScratch } from "./git.ts";
 import { isCheckout } from "./repository.ts";
@@ -34,8 +36,7 @@ export function statOf(file: string): BigIntStats | undefined {
   try {
     return lstatSync(file, { bigint: true });
   } catch (error) {
-    if (["ENOENT", "ENOTDIR", "ELOOP"].includes((error as NodeJS.ErrnoException).code ?? ""))
-      return undefined;
+    if (["ENOENT", "ENOTDIR", "ELOOP"].includes(errnoOf(error))) return undefined;
     throw error;
   }
 }

@@ -12,7 +12,7 @@ import type { Input } from "../task/input.ts";
 import { idOf, termsOf } from "../task/state.ts";
 import { taskOf } from "../task/submission.ts";
 import { type Task, withAccount } from "../task/task.ts";
-import { bullets } from "../text.ts";
+import { bullets, shellQuoted } from "../text.ts";
 import { planBranchOf } from "./group.ts";
 
 const onBranch = (members: Task[]): Task[] =>
@@ -28,8 +28,8 @@ function combinedTerms(plan: Task, members: Task[]): Input | undefined {
   ];
   function commands(key: "setup" | "checks" | "hidden_checks"): string[] {
     return union(({ cwd, [key]: list }) => {
-      const way = relative(own?.cwd ?? cwd, cwd).replaceAll("'", "'\\''");
-      return list?.map((command) => (way ? `cd './${way}' || exit\n${command}` : command));
+      const way = relative(own?.cwd ?? cwd, cwd);
+      return list?.map((command) => (way ? `cd ${shellQuoted(`./${way}`)} || exit\n${command}` : command));
     });
   }
   const optional = (list: string[]) => (list.length > 0 ? list : undefined);

@@ -1,9 +1,11 @@
 // Where a task's terms come from, other than its own arguments.
+
 import { posix } from "node:path";
 import * as z from "zod";
 import { holds } from "../paths.ts";
 import { invalid, type Refusal } from "../refusal.ts";
 import { askedSchema } from "../task/input.ts";
+import { shellQuoted } from "../text.ts";
 import { type FileTerms, fileTermFields } from "./file-terms.ts";
 
 const sourceSchema = z.object({
@@ -46,8 +48,7 @@ export function safeguardsOf(source: Source): Source[] {
 
 const isAbsolute = (path: string) => /^(~|\/|[a-z]:[\\/]|[a-z][a-z0-9+.-]*:\/\/)/i.test(path);
 const asGlob = (path: string) => path.replace(/[*?[\]{}()!\\]/g, "\\$&");
-const asShellWord = (path: string) =>
-  /^[\w./]+$/.test(path) ? path : `'./${path.replaceAll("'", "'\\''")}'`;
+const asShellWord = (path: string) => (/^[\w./]+$/.test(path) ? path : shellQuoted(`./${path}`));
 
 /** These name files of the repository. */
 const ROOTED = ["copy", "setup_inputs", "reports", "tests"] as const;

@@ -7,8 +7,8 @@ import type { Task } from "../../core/task/task.ts";
 import type { Context } from "../context.ts";
 import { describeBackend } from "../describe-backend.ts";
 
-/** These take no `settings.permission`, or nobody here knows whether they do. */
-const hasPermissions = ({ adapter }: Backend) =>
+/** Of a user's own adapter, nobody here knows whether it takes `settings.permission`. */
+const isKnownToTakePermission = ({ adapter }: Backend) =>
   typeof adapter === "string" && !["echo", "command"].includes(adapter);
 
 export function localOffers(context: Context): Promise<Offer[]> {
@@ -16,7 +16,8 @@ export function localOffers(context: Context): Promise<Offer[]> {
   const offers = backendNames(config).map(async (name) => {
     const backend = must(backendNamed(config, name));
     const given = backend.settings.permission;
-    const permission = typeof given === "string" ? given : hasPermissions(backend) ? "edit" : undefined;
+    const permission =
+      typeof given === "string" ? given : isKnownToTakePermission(backend) ? "edit" : undefined;
     const { model, max_auto_risk } = backend;
     return { name, ...(await describeBackend(backend, context.env)), model, permission, max_auto_risk };
   });

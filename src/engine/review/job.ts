@@ -35,7 +35,7 @@ async function toldLater(context: Context, task: Task): Promise<string[]> {
 }
 
 function requestFor(task: Task, { adapter, model, settings }: Backend): RunRequest {
-  const hasPermissions = adapter !== "command" && adapter !== "echo";
+  const mayTakePermission = adapter !== "command" && adapter !== "echo";
   return {
     type: "run",
     protocol: PROTOCOL,
@@ -52,7 +52,7 @@ function requestFor(task: Task, { adapter, model, settings }: Backend): RunReque
     checks: [],
     mcp_servers: {},
     options: READ_ONLY,
-    settings: hasPermissions ? { ...settings, ...READ_ONLY, ask: false } : settings,
+    settings: mayTakePermission ? { ...settings, ...READ_ONLY, ask: false } : settings,
     review: true,
   };
 }

@@ -3,7 +3,7 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readSync, type Stats } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { TASK_FILE_BYTES_MAX } from "../../core/limits.ts";
-import { messageOf, Refusal } from "../../core/refusal.ts";
+import { errnoOf, messageOf, Refusal } from "../../core/refusal.ts";
 import { LOCATIONS, type Location, type Task } from "../../core/task/task.ts";
 import { iso } from "../../core/time.ts";
 import { ifPresent } from "../../platform/durable.ts";
@@ -119,7 +119,7 @@ export function readRaw(queue: string, place: Place): RawFile | undefined {
     return { location, name, text: utf8.decode(readBytes(fd, stats.size)), stats };
   } catch (error) {
     // These say nothing about this one file.
-    if (["EMFILE", "ENFILE", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+    if (["EMFILE", "ENFILE", "ENOTDIR"].includes(errnoOf(error))) throw error;
     return { location, name, text: "", problem: messageOf(error) };
   } finally {
     if (fd !== undefined) closeSync(fd);

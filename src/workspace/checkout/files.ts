@@ -17,6 +17,7 @@ import {
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { holds, relative } from "../../core/paths.ts";
+import { errnoOf } from "../../core/refusal.ts";
 
 export interface ListedFile {
   /** From the root of its tree. */
@@ -51,8 +52,7 @@ export function isBeyondLink(root: string, path: string): boolean {
   return false;
 }
 
-const isDenied = (error: unknown) =>
-  ["EACCES", "EPERM"].includes((error as NodeJS.ErrnoException).code ?? "");
+const isDenied = (error: unknown) => ["EACCES", "EPERM"].includes(errnoOf(error));
 
 function namesIn(folder: string): string[] {
   try {
@@ -113,8 +113,7 @@ export function copyFiles({ root, files }: Supply, to: string, latestMs = Infini
       }
       return true;
     } catch (error) {
-      if (isDenied(error) || ["EEXIST", "ENOENT"].includes((error as NodeJS.ErrnoException).code ?? ""))
-        return false;
+      if (isDenied(error) || ["EEXIST", "ENOENT"].includes(errnoOf(error))) return false;
       throw error;
     }
   }

@@ -3,15 +3,15 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFil
 import { basename, dirname, join, resolve } from "node:path";
 import { ifPresent } from "../../platform/durable.ts";
 import { git, tipOf, tryGit } from "../git.ts";
-import { gitDirectories } from "../git-files.ts";
+import { gitDirectories, readPointer } from "../git-files.ts";
 import { isCheckout } from "../repository.ts";
 import type { InRepository, InWorktree } from "../workplace.ts";
 import { removeTree, statIfPresent } from "./files.ts";
 
-/** The path in one of git's pointer files, which may be relative to it. */
+/** Where a pointer leads. Its path may be relative to the file. */
 function pointerIn(file: string): string | undefined {
   if (!statIfPresent(file)?.isFile()) return undefined;
-  return resolve(dirname(file), readFileSync(file, "utf8").replace(/^gitdir: |[\r\n]+$/g, ""));
+  return resolve(dirname(file), readPointer(file));
 }
 
 export function pointTo(root: string, gitDirectory: string): void {

@@ -4,6 +4,7 @@
 import { accessSync, constants, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { holds, relative } from "../../core/paths.ts";
+import { shellQuoted } from "../../core/text.ts";
 import type { CheckFact } from "../../core/verdict/evidence.ts";
 import { realPath } from "../../platform/paths.ts";
 import { removeTree, statIfPresent } from "../checkout/files.ts";
@@ -111,8 +112,6 @@ async function installedHook(
 
 export type RunHook = (args?: string[], input?: string) => Promise<CheckFact>;
 
-const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
-
 /** For what a hook is handed, out of sight of what it checks. Commands have run there, and may have left a link in its place. */
 export function writeHookFile({ root }: ScratchCheckout, name: string, text: string): string {
   const file = join(root, ".git", name);
@@ -140,7 +139,7 @@ export async function readyHook(
   if (!program) return undefined;
   return async (args = [], input = "") => {
     const inputFile = writeHookFile(checkout, "HOOK_INPUT", input);
-    const command = `${[program, ...args].map(quoted).join(" ")} < ${quoted(inputFile)}`;
+    const command = `${[program, ...args].map(shellQuoted).join(" ")} < ${shellQuoted(inputFile)}`;
     // Nobody is there to answer npx's offer to download a tool, which it would take for a yes.
     const env = { npm_config_yes: "false", GIT_EDITOR: ":" };
     const fact = await shell.run(command, root, env, { label: `the ${name} hook` });

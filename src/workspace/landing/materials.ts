@@ -37,7 +37,7 @@ async function readDeltas(root: string, works: Landable[], tip: string) {
 }
 
 /** What there is to land, and what the branch holds already, in whichever way that came there. */
-export async function survey(root: string, candidates: Candidate[], tip: string) {
+export async function compareWithBranch(root: string, candidates: Candidate[], tip: string) {
   const { deltas, unreadable } = await readDeltas(root, worksOf(candidates), tip);
   const landed = await findLanded(root, [...deltas.values()].flat(), tip);
   // A branch that the base holds already has no commit left to land.
@@ -62,7 +62,7 @@ export async function gatherMaterials(
 ): Promise<Materials> {
   const root = place.repository;
   const [{ deltas, unreadable, landed }, makeCommit] = await together([
-    survey(root, candidates, tip),
+    compareWithBranch(root, candidates, tip),
     commitMaker(root),
   ]);
   const adds = ({ commit, isBranch }: Landable) =>

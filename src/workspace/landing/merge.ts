@@ -1,6 +1,6 @@
 // Lands accepted work on one branch, and finds out what has landed there.
 
-import type { BatchEnding, MergeFailure } from "../../core/landing/ending.ts";
+import { type BatchEnding, type MergeFailure, NOTHING_LANDED } from "../../core/landing/ending.ts";
 import { messageOf } from "../../core/refusal.ts";
 import { readCommit } from "../changes/history.ts";
 import { type Landed, readReceipts } from "../changes/landed.ts";
@@ -10,7 +10,7 @@ import type { Shell } from "../workplace.ts";
 import { inTurn } from "../worktree.ts";
 import { Batch } from "./batch.ts";
 import { blocked, type Candidate, type Landable } from "./candidate.ts";
-import { gatherMaterials, survey, worksOf } from "./materials.ts";
+import { compareWithBranch, gatherMaterials, worksOf } from "./materials.ts";
 import { mergeName, settleMove } from "./move-branch.ts";
 import { buildStack } from "./stack.ts";
 import { pointBranchesAtLanded } from "./task-branches.ts";
@@ -21,7 +21,7 @@ const TIDY_WAIT_MS = 200;
 /** Safe to repeat: nothing lands twice. A candidate that has neither landed nor failed was stopped. */
 export async function merge(candidates: Candidate[], shell: Shell): Promise<BatchEnding> {
   const place = candidates[0]?.work.place;
-  if (!place) return { landed: {}, failures: {}, notices: [] };
+  if (!place) return NOTHING_LANDED;
   const { repository, worktree } = place;
   const batch = new Batch(place, candidates, shell);
   const work = async () => {
@@ -78,7 +78,7 @@ export async function tidyUp(works: Landable[]): Promise<BatchEnding["landed"]> 
 export async function recognise(candidate: Candidate): Promise<BatchEnding["landed"]> {
   const { repository, worktree } = candidate.work.place;
   const tip = await tipOf(repository, worktree.base);
-  return tip ? Object.fromEntries((await survey(repository, [candidate], tip)).landed) : {};
+  return tip ? Object.fromEntries((await compareWithBranch(repository, [candidate], tip)).landed) : {};
 }
 
 /** The commits that a merge would land on `tip`, made and not checked: for a pull request. */

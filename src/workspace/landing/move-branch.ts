@@ -6,6 +6,7 @@ import { existsSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } 
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { digest } from "../../core/digest.ts";
+import { errnoOf } from "../../core/refusal.ts";
 import { ifPresent, readJson, writeDurably } from "../../platform/durable.ts";
 import { system } from "../../platform/system.ts";
 import { LANDING } from "../changes/history.ts";
@@ -47,7 +48,7 @@ async function lockIndex(checkout: string): Promise<void> {
     try {
       return writeFileSync(lock, LOCK_TEXT, { flag: "wx" });
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "EEXIST") {
+      if (errnoOf(error) !== "EEXIST") {
         // On a full disk the file is made, and stays empty.
         rmSync(lock, { force: true });
         throw error;

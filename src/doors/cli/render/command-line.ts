@@ -1,4 +1,5 @@
 // Commands that we suggest must work as they are pasted.
+import { shellQuoted } from "../../../core/text.ts";
 import { withoutPassword } from "../../../store/address.ts";
 
 let place: string[] = [];
@@ -7,8 +8,7 @@ export function rememberPlace({ home, store }: { home?: string; store?: string }
   place = [...(home ? ["--home", home] : []), ...(store ? ["--store", withoutPassword(store)] : [])];
 }
 
-export const quoted = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+export const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellQuoted(word));
 
 export const commandLine = (...words: (string | number)[]): string =>
   ["taskyard", ...place, ...words].map((word) => quoted(String(word))).join(" ");

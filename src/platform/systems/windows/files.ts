@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, fsyncSync, openSync, renameSync } from "node:fs";
+import { errnoOf } from "../../../core/refusal.ts";
 import { bootTime } from "../boot-time.ts";
 import type { Files, Lock } from "../contract.ts";
 import { api, failure, INVALID_HANDLE, longPath } from "./api.ts";
@@ -10,8 +11,6 @@ const [OPEN_EXISTING, OPEN_ALWAYS] = [3, 4];
 const ERROR_SHARING_VIOLATION = 32;
 const RENAME_MS_MAX = 10_000;
 const PAUSE_MS_MAX = 100;
-
-const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code ?? "";
 
 /**
  * A LockFileEx lock belongs to one process, so handing it over would leave a gap. A handle that denies others
@@ -38,7 +37,7 @@ function syncOne(path: string): void {
     fsyncSync(fd);
   } catch (error) {
     // NTFS can flush a directory. Other file systems, and folders that we may not write, refuse.
-    const isRefused = ["EISDIR", "EINVAL", "EPERM", "EBUSY", "ENOTSUP"].includes(codeOf(error));
+    const isRefused = ["EISDIR", "EINVAL", "EPERM", "EBUSY", "ENOTSUP"].includes(errnoOf(error));
     if (!isRefused || (fd !== undefined && fstatSync(fd).isFile())) throw error;
   } finally {
     if (fd !== undefined) closeSync(fd);
@@ -53,7 +52,7 @@ function rename(from: string, to: string): void {
       renameSync(from, to);
       return;
     } catch (error) {
-      if (!["EPERM", "EACCES", "EBUSY"].includes(codeOf(error)) || performance.now() > deadline) throw error;
+      if (!["EPERM", "EACCES", "EBUSY"].includes(errnoOf(error)) || performance.now() > deadline) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pauseMs);
     }
   }
