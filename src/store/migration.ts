@@ -5,7 +5,7 @@ import { sortKey } from "../core/index/rows.ts";
 import { Refusal } from "../core/refusal.ts";
 import { LOCATIONS } from "../core/task/task.ts";
 import type { Store } from "./store.ts";
-import { RECEIPT, Transfer, type Verdict } from "./transfer.ts";
+import { type CopyResult, RECEIPT, Transfer } from "./transfer.ts";
 
 const PAGE = 20_000;
 /** Tasks in flight at once, which hides the time of a round trip. */
@@ -20,8 +20,8 @@ export interface Progress {
 export interface Migration {
   from: string;
   to: string;
-  tasks: Record<Verdict, number>;
-  documents: Record<Verdict, number>;
+  tasks: Record<CopyResult, number>;
+  documents: Record<CopyResult, number>;
   /** What has moved on in the target, and was left as it is there. */
   kept: string[];
   /** What has not arrived. */
@@ -68,9 +68,9 @@ class Mover {
     this.report.problems.push(...damaged.map(({ file, error }) => ({ item: file, error })));
     const there = (await inventory(this.to)).ids;
     await this.#eachTask("copy", ids, async (uuid, id) => {
-      const verdict = await this.#transfer.task(uuid, there.has(uuid));
-      this.#count("tasks", id, verdict);
-      if (verdict === "kept") this.#reported.add(uuid);
+      const result = await this.#transfer.task(uuid, there.has(uuid));
+      this.#count("tasks", id, result);
+      if (result === "kept") this.#reported.add(uuid);
     });
     for (const kind of await this.from.documents.kinds())
       if (kind !== RECEIPT) await this.#copyDocuments(kind);
@@ -88,17 +88,17 @@ class Mover {
     for (const [key, value] of await this.from.documents.list(kind)) {
       const item = `document ${kind}/${key}`;
       await this.#orProblem(item, async () => {
-        const verdict = await this.#transfer.document(kind, key, value);
-        this.#count("documents", item, verdict);
-        if (verdict !== "kept" && !isDeepStrictEqual(await this.to.documents.get(kind, key), value))
+        const result = await this.#transfer.document(kind, key, value);
+        this.#count("documents", item, result);
+        if (result !== "kept" && !isDeepStrictEqual(await this.to.documents.get(kind, key), value))
           this.#differs(item, "it");
       });
     }
   }
 
-  #count(what: "tasks" | "documents", item: string, verdict: Verdict): void {
-    this.report[what][verdict]++;
-    if (verdict === "kept") this.report.kept.push(item);
+  #count(what: "tasks" | "documents", item: string, result: CopyResult): void {
+    this.report[what][result]++;
+    if (result === "kept") this.report.kept.push(item);
   }
 
   #differs(item: string, what: string): void {

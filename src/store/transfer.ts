@@ -14,7 +14,7 @@ export const RECEIPT = "migrated";
 const LOCAL = /^ledger\/|(^|\/)(lock|[^/]*\.lock|\.[^/]*\.tmp)$/;
 
 /** `kept`: the target has moved on, and was left alone. */
-export type Verdict = "copied" | "present" | "kept";
+export type CopyResult = "copied" | "present" | "kept";
 
 const digestOf = ({ text, location }: Source): string => digest(text, location);
 
@@ -27,7 +27,7 @@ export class Transfer {
   ) {}
 
   /** `mayBeThere` spares the target a search for a task that it does not list. */
-  async task(uuid: string, mayBeThere: boolean): Promise<Verdict> {
+  async task(uuid: string, mayBeThere: boolean): Promise<CopyResult> {
     const source = await this.from.source(uuid);
     if (!source) throw notFound(uuid);
     const held = mayBeThere ? await this.to.source(uuid) : undefined;
@@ -48,7 +48,7 @@ export class Transfer {
     return undefined;
   }
 
-  async document(kind: string, key: string, value: unknown): Promise<Verdict> {
+  async document(kind: string, key: string, value: unknown): Promise<CopyResult> {
     const receipt = digest(kind, key);
     const held = await this.to.documents.get(kind, key);
     const isPresent = isDeepStrictEqual(held, value);
@@ -62,7 +62,7 @@ export class Transfer {
   }
 
   /** The record is there already. Its logs may have grown since, and an interruption may have cost its receipt. */
-  async #complete(uuid: string, source: Source): Promise<Verdict> {
+  async #complete(uuid: string, source: Source): Promise<CopyResult> {
     const lacking = [];
     for await (const file of this.#differingFiles(uuid)) {
       if (file.held && !file.held.equals(file.bytes.subarray(0, file.held.length))) return "kept";
