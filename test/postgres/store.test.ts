@@ -1,4 +1,5 @@
 // What is particular to PostgreSQL: the schema, the pool, and listings that rest on tallies.
+
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
@@ -6,6 +7,7 @@ import { describe, expect, test, vi } from "vitest";
 import { rowOf, sortKey } from "../../src/core/index/rows.ts";
 import { inputSchema } from "../../src/core/task/input.ts";
 import { DAY_MS } from "../../src/core/time.ts";
+import { entryOf } from "../../src/store/files/entry.ts";
 import { RowTable } from "../../src/store/files/row-table.ts";
 import { lockTask } from "../store/contract.ts";
 import { ALL, add, BOARD, claim, idsOf, markedIds, setting, T0 } from "../store/tasks.ts";
@@ -220,7 +222,7 @@ test("listings agree with the file store's, before and after they tidy up", asyn
   );
   for (let i = 0; i < 40; i++) tasks[i] = await store.update(ids[i], setting({ status: statuses[i % 5] }));
   const model = new RowTable();
-  for (const task of tasks) model.put({ location: task.queue_location, name: task.id, row: rowOf(task) });
+  for (const task of tasks) model.put(entryOf(task.id, undefined, rowOf(task)));
 
   const queries = fc.record({
     order: fc.constantFrom("newest", "attention"),
