@@ -29,6 +29,11 @@ export const few = (items: string[], count: number): string[] =>
 /** One word for a POSIX shell, whatever it holds. */
 export const shellQuoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
+/** As a person would type it: in quotes only where it needs them. */
+export const shellWord = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellQuoted(word));
+
+export const shellLine = (words: (string | number)[]): string => words.map(String).map(shellWord).join(" ");
+
 export const bullets = (items: string[]): string => items.map((item) => `- ${item}`).join("\n");
 
 /** Markdown under a heading, or nothing where no part has text. */

@@ -1,6 +1,6 @@
 import { execa, execaSync } from "execa";
 import { expect, onTestFinished } from "vitest";
-import { quoted } from "../../src/doors/cli/render/command-line.ts";
+import { shellLine } from "../../src/core/text.ts";
 import { CLI, script } from "../support/yard.ts";
 
 /** Runs a command with `--json`. Its stdout must be one reply and nothing else. */
@@ -31,7 +31,7 @@ export const hasTerminal = /util-linux/.test(
 
 /** Runs the CLI at a pseudo-terminal. */
 export function atTerminal(yard, args, env = {}) {
-  const line = `exec ${[process.execPath, CLI, ...args].map(quoted).join(" ")}`;
+  const line = `exec ${shellLine([process.execPath, CLI, ...args])}`;
   const child = execa("script", ["-qec", line, "/dev/null"], {
     cwd: yard.work,
     env: { ...yard.env, TERM: "xterm-256color", ...env },

@@ -10,6 +10,7 @@ import { invalid } from "../../core/refusal.ts";
 import { idOf, latestRun, verdictOf } from "../../core/task/state.ts";
 import type { Task } from "../../core/task/task.ts";
 import type { TaskView } from "../../core/task/view.ts";
+import { shellLine } from "../../core/text.ts";
 import { DAY_MS, iso, parseTime } from "../../core/time.ts";
 import type { Context } from "../context.ts";
 import { findTask, refreshAll } from "../find.ts";
@@ -124,8 +125,7 @@ export async function gatherReport(
   };
 }
 
-const asTyped: CommandWriter = (...words) =>
-  ["taskyard", ...words].map((word) => (/\s/.test(String(word)) ? `'${word}'` : word)).join(" ");
+const asTyped: CommandWriter = (...words) => shellLine(["taskyard", ...words]);
 
 export async function reportOn(context: Context, caller: Caller, options: ReportOptions) {
   const report = await gatherReport(context, caller, options);

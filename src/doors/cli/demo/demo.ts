@@ -3,12 +3,12 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { Command } from "commander";
 import { messageOf } from "../../../core/refusal.ts";
+import { shellWord } from "../../../core/text.ts";
 import { VERSION } from "../../../core/version.ts";
 import { entryPoint } from "../../../platform/detach.ts";
 import { loadClient, loadStdioClient } from "../../../platform/mcp-client.ts";
 import { realPath } from "../../../platform/paths.ts";
 import { printJson, wantsJson } from "../door.ts";
-import { quoted } from "../render/command-line.ts";
 import { cross, tick } from "../render/result.ts";
 import { harmless, indent, lines, paint, paragraphs, print } from "../terminal.ts";
 import { configWithCheat } from "./shop.ts";
@@ -35,10 +35,10 @@ async function withServer(home: string, cwd: string, work: (call: Call) => Promi
 }
 
 function closing(home: string): string {
-  const taskyard = basename(process.argv[1] ?? "") === "taskyard" ? "taskyard" : `node ${quoted(cli)}`;
+  const taskyard = basename(process.argv[1] ?? "") === "taskyard" ? "taskyard" : `node ${shellWord(cli)}`;
   return paragraphs(
     paint(["bold", "green"], "PASS"),
-    lines(`Home: ${home}`, `Look around in it with: ${taskyard} --home ${quoted(home)} list`),
+    lines(`Home: ${home}`, `Look around in it with: ${taskyard} --home ${shellWord(home)} list`),
     "The workers follow a script, so this proves Taskyard and nothing about a model.",
     lines(
       `To connect your own MCP client, run \`${taskyard} setup <client>\`, or give it this:`,

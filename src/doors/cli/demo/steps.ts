@@ -1,9 +1,10 @@
 // The demo's story. Each step asserts what it says, so a PASS is a test of this installation.
+
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { TaskView } from "../../../core/task/view.ts";
-import { quoted } from "../render/command-line.ts";
+import { shellWord } from "../../../core/text.ts";
 import { hasGit, makeShop, TEST_NAME } from "./shop.ts";
 
 export interface Reply {
@@ -141,7 +142,7 @@ export const STEPS: Step[] = [
       const cwd = join(root, "shop");
       if (!hasGit()) return "Left out: it needs git, and there is none on PATH.";
       makeShop(cwd);
-      const checks = [`${quoted(process.execPath)} --test --test-reporter=tap`];
+      const checks = [`${shellWord(process.execPath)} --test --test-reporter=tap`];
       const task = {
         id: "coupon",
         backend: "cheat",

@@ -1,6 +1,5 @@
 import type { Finding } from "../../../core/finding.ts";
-import { bullets } from "../../../core/text.ts";
-import { quoted } from "../render/command-line.ts";
+import { bullets, shellLine } from "../../../core/text.ts";
 import { harmless, oneLine, paint } from "../terminal.ts";
 import type { plan, register } from "./register.ts";
 
@@ -18,7 +17,6 @@ export function renderFindings(findings: Finding[]): string {
   return [...lines, "", failures > 0 ? `${failures} failed.` : "Nothing failed."].join("\n");
 }
 
-const shellLine = (argv: string[]) => argv.map(quoted).join(" ");
 const paragraphs = (...parts: (string | undefined)[]) => harmless(parts.filter(Boolean).join("\n\n"));
 
 export const renderPlan = ({
