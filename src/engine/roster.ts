@@ -2,7 +2,7 @@
 
 import { ANYBODY } from "../core/config/agent-names.ts";
 import { DEFAULT_LEAD } from "../core/config/caller.ts";
-import { NAME } from "../core/ids.ts";
+import { NAME } from "../core/names.ts";
 import { isHeardOf, type RosterEntry, rosterEntrySchema } from "../core/team/presence.ts";
 import { iso } from "../core/time.ts";
 import { isLocked } from "../platform/lock.ts";

@@ -1,5 +1,5 @@
 // What every store asks of its arguments.
-import { NAME, NAME_RULE, UUID } from "../core/ids.ts";
+import { NAME, NAME_RULE, UUID } from "../core/names.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { Task } from "../core/task/task.ts";
 import { decode } from "./codec/record.ts";

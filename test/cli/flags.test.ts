@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { jsonSchemaOf } from "../../src/core/arguments.ts";
 import { bytes, dollars, duration } from "../../src/core/figures.ts";
-import { NAME } from "../../src/core/ids.ts";
+import { NAME } from "../../src/core/names.ts";
 import { ACTIONS } from "../../src/core/task/action-names.ts";
 import { revisionSchema } from "../../src/core/task/input.ts";
 import { CONTROL_ARGUMENTS, controlSchema, querySchema, submitSchema } from "../../src/core/task/requests.ts";

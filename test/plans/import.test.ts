@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { NAME } from "../../src/core/ids.ts";
+import { NAME } from "../../src/core/names.ts";
 import { tasksFrom } from "../../src/features/plans/files/imported.ts";
 import { checklist } from "../../src/features/plans/files/importers/checklist.ts";
 import { readPlan } from "../../src/features/plans/files/read-plan.ts";

@@ -1,5 +1,5 @@
 // Which names an agent may have. Apart from `caller.ts`, since a server asks before it has loaded any schema.
-import { NAME, NAME_RULE } from "../ids.ts";
+import { NAME, NAME_RULE } from "../names.ts";
 import { Refusal } from "../refusal.ts";
 import { DISPATCHER, SYSTEM } from "../task/actors.ts";
 

@@ -1,5 +1,6 @@
 // From the `tasks` of a plan to the arguments of one submit each, in an order in which they can be saved.
-import { NAME, NAME_RULE, uuidOf } from "../ids.ts";
+import { uuidOf } from "../ids.ts";
+import { NAME, NAME_RULE } from "../names.ts";
 import { invalid, Refusal } from "../refusal.ts";
 import { clip, few } from "../text.ts";
 import { nearest } from "../validate.ts";

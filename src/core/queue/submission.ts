@@ -1,6 +1,7 @@
 // What makes a queue task valid, and when a new one is the reply to its parent.
+
 import * as z from "zod";
-import { UUID } from "../ids.ts";
+import { UUID } from "../names.ts";
 import { Refusal } from "../refusal.ts";
 import { targetOfBackend } from "../run/runs.ts";
 import { moveTo } from "../task/history.ts";

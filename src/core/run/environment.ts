@@ -1,5 +1,6 @@
+import { UUID } from "../names.ts";
+
 // What a run inherits, and the mark by which its processes are known.
-import { UUID } from "../ids.ts";
 
 export type Environment = Record<string, string>;
 

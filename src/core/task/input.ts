@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { NAME, NAME_RULE } from "../ids.ts";
 import {
   JSON_DEPTH_MAX,
   LIST_ITEM_BYTES_MAX,
@@ -10,6 +9,7 @@ import {
   RUNS_MAX,
   TIMEOUT_S_MAX,
 } from "../limits.ts";
+import { NAME, NAME_RULE } from "../names.ts";
 import { jsonBytes } from "../text.ts";
 import { DOUBT_KINDS } from "../verdict/doubt-kinds.ts";
 

@@ -2,8 +2,9 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { Caller } from "../config/caller.ts";
-import { UUID, uuidOf } from "../ids.ts";
+import { uuidOf } from "../ids.ts";
 import { DELEGATION_DEPTH_MAX } from "../limits.ts";
+import { UUID } from "../names.ts";
 import type { Project } from "../project/sources.ts";
 import { invalid, Refusal } from "../refusal.ts";
 import { targetOfBackend } from "../run/runs.ts";

@@ -1,7 +1,8 @@
 // A record as the rules see it. Other programs write these files too, so a missing or odd key reads as
 // its default. The store writes back only what a rule changed, and so keeps everything else.
+
 import * as z from "zod";
-import { UUID } from "../ids.ts";
+import { UUID } from "../names.ts";
 import { Refusal } from "../refusal.ts";
 import { iso } from "../time.ts";
 import { type Account, accountSchema, FORMAT } from "./account.ts";

@@ -1,8 +1,9 @@
 // A wait longer than clients allow a call, through MCP's Tasks extension: the call returns a handle, which the
 // client polls. A handle is a document in the store, and each poll is one look, so it outlives any server.
+
 import { randomUUID } from "node:crypto";
-import { UUID } from "../../core/ids.ts";
 import { WAIT_S_DEFAULT, WAIT_S_MAX } from "../../core/limits.ts";
+import { UUID } from "../../core/names.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { iso } from "../../core/time.ts";
 import {

@@ -1,7 +1,8 @@
 import { parseArguments } from "../../core/arguments.ts";
 import { type Caller, mayUse } from "../../core/config/caller.ts";
 import { isPassing, refusalFor } from "../../core/gate/gate.ts";
-import { UUID, uuidOf } from "../../core/ids.ts";
+import { uuidOf } from "../../core/ids.ts";
+import { UUID } from "../../core/names.ts";
 import { termsAsKept } from "../../core/project/kept.ts";
 import { invalid, must, refuse } from "../../core/refusal.ts";
 import { askForFirstRun } from "../../core/run/runs.ts";

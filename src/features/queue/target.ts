@@ -1,7 +1,8 @@
 // The task that a queue call names, and the steps that every change of it shares.
 
 import type { Caller } from "../../core/config/caller.ts";
-import { NAME, UUID, uuidOf } from "../../core/ids.ts";
+import { uuidOf } from "../../core/ids.ts";
+import { NAME, UUID } from "../../core/names.ts";
 import { notFound, quoted, unchangeable } from "../../core/queue/access.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { Step } from "../../core/task/history.ts";

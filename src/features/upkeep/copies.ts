@@ -1,7 +1,8 @@
 // What `gc` frees beside worktrees and logs: copies of files, and what agents kept in their sandboxes.
+
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { UUID } from "../../core/ids.ts";
+import { UUID } from "../../core/names.ts";
 import { latestRun, stateOf } from "../../core/task/state.ts";
 import type { Task } from "../../core/task/task.ts";
 import { parseTime } from "../../core/time.ts";

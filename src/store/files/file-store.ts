@@ -1,7 +1,7 @@
 // The store as a directory of YAML files, which other programs may share. See docs/storage.md.
 
 import { join, resolve } from "node:path";
-import { UUID } from "../../core/ids.ts";
+import { UUID } from "../../core/names.ts";
 import { holds } from "../../core/paths.ts";
 import { must, Refusal } from "../../core/refusal.ts";
 import type { Task } from "../../core/task/task.ts";

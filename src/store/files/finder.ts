@@ -1,7 +1,7 @@
 // From a UUID to its file. `.ids/<uuid>` holds the file's name, which a move leaves as it is.
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { UUID } from "../../core/ids.ts";
+import { UUID } from "../../core/names.ts";
 import { LOCATIONS } from "../../core/task/task.ts";
 import { ifPresent } from "../../platform/durable.ts";
 import { ifPossible, isThere } from "./failure.ts";

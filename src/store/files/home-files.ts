@@ -11,7 +11,7 @@ import {
   unlinkSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { NAME } from "../../core/ids.ts";
+import { NAME } from "../../core/names.ts";
 import { messageOf, must, Refusal } from "../../core/refusal.ts";
 import {
   ifPresent,

@@ -1,7 +1,7 @@
 // The store as a PostgreSQL database, which any number of machines share. See docs/storage.md.
 
-import { UUID } from "../../core/ids.ts";
 import { type Mark, marksOf } from "../../core/index/marks.ts";
+import { UUID } from "../../core/names.ts";
 import { must, Refusal } from "../../core/refusal.ts";
 import type { Task } from "../../core/task/task.ts";
 import { parseTime } from "../../core/time.ts";
