@@ -70,10 +70,13 @@ async function* processesLeft() {
 
 /** As the user would: drops what is not wanted, merges the rest, and tidies up. */
 async function* finishTheJob() {
+  const lost = new Set();
   for (const { id, state, run, merged } of await allTasks()) {
     const about = [id, "--expected-run", String(run)];
-    if (state === "unknown")
+    if (state === "unknown") {
+      lost.add(id);
       await ask("reconcile", ...about, "--outcome", "failed", "--note", "It was killed.");
+    }
     const reply = merged || (await ask("discard", ...about));
     if (reply.ok === false) yield `${id} could not be discarded: ${reply.error}`;
   }
@@ -88,10 +91,13 @@ async function* finishTheJob() {
   }
   if (project.git("status", "--short")) yield "The user's checkout is not clean";
   for (const home of night.homes) {
-    await ask("--home", home, "gc");
+    const { kept } = await ask("--home", home, "gc");
+    // Nobody committed what a worker wrote before its supervisor was killed, so gc must keep that, and say so.
+    const spared = kept.filter(({ id, why }) => lost.has(id) && why.includes("uncommitted work"));
+    const isSpared = ({ name }) => spared.some(({ id }) => name.startsWith(`${id}-`));
     for (const folder of ["scratch", "worktrees"].map((name) => join(home, name))) {
       const left = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
-      for (const entry of left.filter((one) => one.isDirectory()))
+      for (const entry of left.filter((one) => one.isDirectory() && !isSpared(one)))
         yield `${join(folder, entry.name)} is left`;
     }
   }
