@@ -7,6 +7,8 @@ import { isAlive, newYard, script } from "../support/yard.ts";
 
 function installNode(path) {
   mkdirSync(dirname(path), { recursive: true });
+  // Some builds, such as conda-forge's, find their libraries from their own place.
+  symlinkSync(resolve(process.execPath, "../../lib"), resolve(path, "../../lib"));
   try {
     linkSync(process.execPath, path);
   } catch {
