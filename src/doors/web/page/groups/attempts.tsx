@@ -9,7 +9,7 @@ import { useSyncedDrafts } from "../lib/drafts.ts";
 import { dollars, duration, plural } from "../lib/format.ts";
 import { linkToTask } from "../lib/route.ts";
 import { Await, Facts, Notice, Panel, Text } from "../parts/basics.tsx";
-import { Badge, ReviewBadge, State, Verdict } from "../parts/state.tsx";
+import { Badge, EvidenceBadge, ReviewBadge, State } from "../parts/state.tsx";
 import { ActionDialog, type Asking } from "../task/action-dialog.tsx";
 import { useOutcome } from "../task/outcome.tsx";
 import { Asked, Troubles } from "../task/review.tsx";
@@ -23,7 +23,7 @@ interface Props {
   onShow(): void;
 }
 
-function Outcome({ review: { task, version } }: { review: ShownTask }) {
+function Outcome({ shownTask: { task, version } }: { shownTask: ShownTask }) {
   const { data } = useOutcome(task.uuid, task.run, version);
   const reservations = [
     ...(task.evidence?.problems ?? []),
@@ -51,13 +51,13 @@ function Outcome({ review: { task, version } }: { review: ShownTask }) {
 
 /** Its diff is drawn from here too, so that it stays with the run and the evidence that Accept would name. */
 function Attempt({ latest, attempt, winner, isShown, onShow }: Props & { latest: ShownTask }) {
-  const [review, moveOn] = useSeen(latest);
+  const [shownTask, moveOn] = useSeen(latest);
   const [asking, setAsking] = useState<Asking>();
-  const { task, phase, offers, has_ended, version } = review;
+  const { task, phase, offers, has_ended, version } = shownTask;
   const { diff, usage, time_s } = attempt;
   const hasDiff = has_ended && task.run > 0;
   // Only the attempt whose diff is on the page.
-  const mayAccept = isShown && !winner && review === latest && offers.includes("accept");
+  const mayAccept = isShown && !winner && shownTask === latest && offers.includes("accept");
   useSyncedDrafts(task.uuid, version);
   return (
     <>
@@ -74,7 +74,7 @@ function Attempt({ latest, attempt, winner, isShown, onShow }: Props & { latest:
           <Facts
             rows={[
               ["Backend", [task.backend, task.model].filter(Boolean).join(" · ")],
-              ["Evidence", task.evidence && <Verdict evidence={task.evidence} />],
+              ["Evidence", task.evidence && <EvidenceBadge evidence={task.evidence} />],
               ["Review", task.review?.run === task.run && <ReviewBadge verdict={task.review.verdict} />],
               [
                 "Change",
@@ -90,8 +90,8 @@ function Attempt({ latest, attempt, winner, isShown, onShow }: Props & { latest:
             ]}
           />
           <div class="stack padded">
-            {hasDiff && <Outcome review={review} />}
-            {review !== latest && <Outdated seen={review} latest={latest} moveOn={moveOn} />}
+            {hasDiff && <Outcome shownTask={shownTask} />}
+            {shownTask !== latest && <Outdated seen={shownTask} latest={latest} moveOn={moveOn} />}
           </div>
           <footer class="padded">
             {hasDiff && (
@@ -127,14 +127,14 @@ function LoadedAttempt(props: Props) {
   return <Await loaded={loaded}>{(latest) => <Attempt latest={latest} {...props} />}</Await>;
 }
 
-export function AttemptsTab({ review }: TabProps) {
-  const { attempts = [], winner } = review.task;
+export function AttemptsTab({ shownTask }: TabProps) {
+  const { attempts = [], winner } = shownTask.task;
   const [chosen, setChosen] = useState<string>();
   const shown = chosen ?? winner ?? attempts[0]?.id;
   return (
     <>
-      <Troubles review={review} />
-      <Asked review={{ ...review, has_ended: true }} />
+      <Troubles shownTask={shownTask} />
+      <Asked shownTask={{ ...shownTask, has_ended: true }} />
       <div class="attempts">
         {attempts.map((attempt) => (
           <LoadedAttempt

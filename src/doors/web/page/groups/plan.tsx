@@ -25,7 +25,10 @@ const STANDINGS: Record<Standing, Look> = {
   discarded: ["discarded", "trash", "plain"],
 };
 
-function Progress({ progress, review: { task, terms } }: Pick<Plan, "progress"> & Pick<TabProps, "review">) {
+function Progress({
+  progress,
+  shownTask: { task, terms },
+}: Pick<Plan, "progress"> & Pick<TabProps, "shownTask">) {
   const parts = Object.entries(STANDINGS)
     .map(([standing, look]) => ({ look, count: progress[standing as Standing] ?? 0 }))
     .filter(({ count }) => count > 0);
@@ -64,22 +67,22 @@ const MergeQueue = ({ merge_queue: queue }: Pick<Plan, "merge_queue">) => (
   </Panel>
 );
 
-export function PlanTab({ review }: TabProps) {
-  const { task, version } = review;
+export function PlanTab({ shownTask }: TabProps) {
+  const { task, version } = shownTask;
   const loaded = useData<Plan>(taskPath(task.uuid, "plan"), { live: true });
   return (
     <>
-      <Troubles review={review} />
+      <Troubles shownTask={shownTask} />
       <Await loaded={loaded}>
         {({ progress, graph, merge_queue, report, costs }) => (
           <>
-            <Progress progress={progress} review={review} />
+            <Progress progress={progress} shownTask={shownTask} />
             <div class="columns">
               <div class="stack">
                 <Report entries={report} />
               </div>
               <div class="stack">
-                <About review={review} />
+                <About shownTask={shownTask} />
                 <MergeQueue merge_queue={merge_queue} />
                 <Panel title="Time and cost">
                   <ul class="padded">

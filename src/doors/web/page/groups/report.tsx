@@ -4,7 +4,7 @@ import type { Plan } from "../../../../features/control/page/plan.ts";
 import { number, plural } from "../lib/format.ts";
 import { linkToTask } from "../lib/route.ts";
 import { Panel, type Parent, useFirst } from "../parts/basics.tsx";
-import { Badge, ReviewBadge, State, Verdict } from "../parts/state.tsx";
+import { Badge, EvidenceBadge, ReviewBadge, State } from "../parts/state.tsx";
 
 type Reported = Plan["report"][number];
 type Line = string | false | undefined;
@@ -64,7 +64,7 @@ function ReportedTask(reported: Reported) {
   ];
   return (
     <Entry id={view.id} summary={view.summary} phase={phase} lines={lines}>
-      {view.state === "completed" && view.evidence && <Verdict evidence={view.evidence} />}
+      {view.state === "completed" && view.evidence && <EvidenceBadge evidence={view.evidence} />}
       {isJudged && view.review?.run === view.run && <ReviewBadge verdict={view.review.verdict} />}
       {verdict?.override && <Badge look={["Override", "warning", "warn"]} />}
     </Entry>

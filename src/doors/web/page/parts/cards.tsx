@@ -4,7 +4,7 @@ import { dollars, plural } from "../lib/format.ts";
 import { linkToTask } from "../lib/route.ts";
 import { Notice, When } from "./basics.tsx";
 import { shortName } from "./repository.tsx";
-import { Badge, ReviewBadge, State, Verdict } from "./state.tsx";
+import { Badge, EvidenceBadge, ReviewBadge, State } from "./state.tsx";
 
 /** What a plan or a task with attempts is, and how far it has come. */
 export function groupText({ group, counts = {}, winner }: TaskView): string | undefined {
@@ -56,7 +56,7 @@ function Row({ task }: { task: Card }) {
         {state === "completed" && !!unfinished && (
           <Badge look={[`${unfinished} unfinished`, "question", "warn"]} />
         )}
-        {state === "completed" && evidence && !task.group && <Verdict evidence={evidence} />}
+        {state === "completed" && evidence && !task.group && <EvidenceBadge evidence={evidence} />}
         {state === "completed" && task.review?.run === run && task.review.verdict === "changes" && (
           <ReviewBadge verdict="changes" />
         )}

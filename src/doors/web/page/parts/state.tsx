@@ -50,15 +50,15 @@ export const Badge = ({ look: [label, icon, tone] }: { look: Look }) => (
 
 export const State = ({ state }: { state: string }) => <Badge look={lookOf(state)} />;
 
-const VERDICTS: Record<ReturnType<typeof evidenceWord>, Look> = {
+const EVIDENCE_LOOKS: Record<ReturnType<typeof evidenceWord>, Look> = {
   passed: ["Evidence passed", "check", "good"],
   failed: ["Evidence failed", "cross", "bad"],
   "in doubt": ["Evidence in doubt", "warning", "warn"],
   unchecked: ["Nothing was checked", "ring", "plain"],
 };
 
-export const Verdict = ({ evidence }: { evidence: Parameters<typeof evidenceWord>[0] }) => (
-  <Badge look={VERDICTS[evidenceWord(evidence)]} />
+export const EvidenceBadge = ({ evidence }: { evidence: Parameters<typeof evidenceWord>[0] }) => (
+  <Badge look={EVIDENCE_LOOKS[evidenceWord(evidence)]} />
 );
 
 const REVIEWS: Record<ReviewVerdict, Look> = {

@@ -3,10 +3,10 @@ import { commentsIn } from "../diff/comments.ts";
 import { useDrafts } from "../lib/drafts.ts";
 import { OFFERS, wordingOf } from "./offers.ts";
 
-export function Actions({ review, onChoose }: { review: ShownTask; onChoose(offer: Offer): void }) {
-  const comments = commentsIn(useDrafts(review.task.uuid));
-  const hasFailed = review.task.state === "failed" || review.offers.includes("accept_anyway");
-  const offers = (Object.keys(OFFERS) as Offer[]).filter((offer) => review.offers.includes(offer));
+export function Actions({ shownTask, onChoose }: { shownTask: ShownTask; onChoose(offer: Offer): void }) {
+  const comments = commentsIn(useDrafts(shownTask.task.uuid));
+  const hasFailed = shownTask.task.state === "failed" || shownTask.offers.includes("accept_anyway");
+  const offers = (Object.keys(OFFERS) as Offer[]).filter((offer) => shownTask.offers.includes(offer));
   return (
     <div class="actions">
       {offers.map((offer) => {
@@ -14,7 +14,7 @@ export function Actions({ review, onChoose }: { review: ShownTask; onChoose(offe
           label,
           key,
           style = offer === "continue" && hasFailed ? "primary" : "",
-        } = wordingOf(offer, review.task);
+        } = wordingOf(offer, shownTask.task);
         return (
           <button
             key={offer}

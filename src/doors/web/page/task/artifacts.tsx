@@ -84,7 +84,7 @@ function Files({ task, files, total, chosen }: Artifacts & { task: TaskView; cho
   );
 }
 
-export function ArtifactsTab({ review: { task, version }, query }: TabProps) {
+export function ArtifactsTab({ shownTask: { task, version }, query }: TabProps) {
   const loaded = useData<Artifacts>(taskPath(task.uuid, "artifacts", { run: task.run }), { version });
   return (
     <Await loaded={loaded}>

@@ -5,7 +5,7 @@ import { wantedFile } from "../diff/wanted-file.ts";
 import { bytes, plural, visible } from "../lib/format.ts";
 import { Fold, Panel, Text, useFirst } from "../parts/basics.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { Badge, type Look, Verdict } from "../parts/state.tsx";
+import { Badge, EvidenceBadge, type Look } from "../parts/state.tsx";
 
 type Evidence = NonNullable<Outcome["evidence"]>;
 
@@ -153,7 +153,7 @@ export function EvidencePanel(evidence: Evidence) {
   const { problems, checks, artifacts, cells = [], remarks = [], hidden_checks = [] } = evidence;
   const [shown, more] = useFirst(problems, "problems");
   return (
-    <Panel title="Evidence" beside={<Verdict evidence={{ checked: checks.length > 0, ...evidence }} />}>
+    <Panel title="Evidence" beside={<EvidenceBadge evidence={{ checked: checks.length > 0, ...evidence }} />}>
       <ul class="rows">
         {shown.map((problem) => (
           <li key={problem} class="problem bad">

@@ -6,7 +6,7 @@ import type { TabProps } from "./tab.ts";
 
 const code = (items: string[] = []) => items.length > 0 && <code>{items.join("\n")}</code>;
 
-export function BriefTab({ review: { task, prompt, terms, amendments = [] } }: TabProps) {
+export function BriefTab({ shownTask: { task, prompt, terms, amendments = [] } }: TabProps) {
   return (
     <div class="columns">
       <div class="stack">
@@ -48,7 +48,7 @@ const VERDICTS = new Map([
   ["discard", "discarded"],
 ]);
 
-export function HistoryTab({ review: { history } }: TabProps) {
+export function HistoryTab({ shownTask: { history } }: TabProps) {
   const [shown, more] = useFirst([...history.entries()].reverse(), "entries");
   return (
     <Panel title="History, newest first">

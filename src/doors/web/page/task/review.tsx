@@ -25,9 +25,9 @@ const links = (tasks: ShownTask["depends_on"]) =>
   ));
 
 export function About({
-  review: { task, usage, depends_on, blocks, risk, priority, terms, offers },
+  shownTask: { task, usage, depends_on, blocks, risk, priority, terms, offers },
 }: {
-  review: ShownTask;
+  shownTask: ShownTask;
 }) {
   // Whoever approves a task also lets these run.
   const commands = offers.includes("approve") ? [...(terms?.setup ?? []), ...(terms?.checks ?? [])] : [];
@@ -63,7 +63,7 @@ export function About({
   );
 }
 
-export const Troubles = ({ review: { task, failed_chore } }: { review: ShownTask }) => (
+export const Troubles = ({ shownTask: { task, failed_chore } }: { shownTask: ShownTask }) => (
   <>
     {task.reason && !failed_chore && (
       <Notice tone={task.state === "failed" ? "bad" : "warn"}>
@@ -88,7 +88,7 @@ export const Troubles = ({ review: { task, failed_chore } }: { review: ShownTask
 );
 
 /** A live run's files are read when somebody asks, since that takes a look at the whole tree. */
-function ChangesSoFar({ review }: { review: ShownTask }) {
+function ChangesSoFar({ shownTask }: { shownTask: ShownTask }) {
   const [looks, setLooks] = useState(0);
   return (
     <>
@@ -97,12 +97,12 @@ function ChangesSoFar({ review }: { review: ShownTask }) {
           {looks > 0 ? "Refresh the changes" : "Show the changes so far"}
         </button>
       </p>
-      {looks > 0 && <ChangesView task={review.task} version={String(looks)} canComment={false} />}
+      {looks > 0 && <ChangesView task={shownTask.task} version={String(looks)} canComment={false} />}
     </>
   );
 }
 
-export const Asked = ({ review: { task, prompt, has_ended } }: { review: ShownTask }) =>
+export const Asked = ({ shownTask: { task, prompt, has_ended } }: { shownTask: ShownTask }) =>
   has_ended ? (
     prompt.trim() !== task.summary && (
       <div class="panel">
@@ -117,25 +117,25 @@ export const Asked = ({ review: { task, prompt, has_ended } }: { review: ShownTa
     </Panel>
   );
 
-const Columns = ({ review, children }: Parent & { review: ShownTask }) => (
+const Columns = ({ shownTask, children }: Parent & { shownTask: ShownTask }) => (
   <div class="columns">
     <div class="stack">
-      <Troubles review={review} />
+      <Troubles shownTask={shownTask} />
       {children}
     </div>
-    <About review={review} />
+    <About shownTask={shownTask} />
   </div>
 );
 
-function EndedRun({ review }: { review: ShownTask }) {
-  const { task, version, offers, terms } = review;
+function EndedRun({ shownTask }: { shownTask: ShownTask }) {
+  const { task, version, offers, terms } = shownTask;
   const outcome = useOutcome(task.uuid, task.run, version);
   const hasDiff = terms !== undefined && task.run > 0;
   const subject = { task, canComment: offers.includes("continue"), findings: outcome.data?.review?.findings };
   return (
     <>
-      <Columns review={review}>
-        <Asked review={review} />
+      <Columns shownTask={shownTask}>
+        <Asked shownTask={shownTask} />
         <OutcomeView loaded={outcome} hasDiff={hasDiff} />
       </Columns>
       {hasDiff && <ChangesOfRuns key={task.run} version={version} {...subject} />}
@@ -143,19 +143,19 @@ function EndedRun({ review }: { review: ShownTask }) {
   );
 }
 
-export function ReviewTab({ review }: TabProps) {
-  const { task, terms, has_ended } = review;
-  if (has_ended) return <EndedRun review={review} />;
+export function ReviewTab({ shownTask }: TabProps) {
+  const { task, terms, has_ended } = shownTask;
+  if (has_ended) return <EndedRun shownTask={shownTask} />;
   const isLive = task.state === "in-progress" && task.run > 0;
   return (
     <>
-      <Columns review={review}>
+      <Columns shownTask={shownTask}>
         {task.question && <Question key={task.question.id} uuid={task.uuid} question={task.question} />}
         {task.steering && <Notice>{plural(task.steering, "steer")} not yet with the agent.</Notice>}
         {isLive && <Events key={task.run} uuid={task.uuid} run={task.run} isLive />}
-        <Asked review={review} />
+        <Asked shownTask={shownTask} />
       </Columns>
-      {terms && isLive && <ChangesSoFar review={review} />}
+      {terms && isLive && <ChangesSoFar shownTask={shownTask} />}
     </>
   );
 }

@@ -20,7 +20,7 @@ const gistOf = ({ worker, backend, cause, started_at, ended_at, usage }: Run) =>
     .filter(Boolean)
     .join(" · ");
 
-function RunList({ review: { task, runs }, chosen }: { review: ShownTask; chosen: Run }) {
+function RunList({ shownTask: { task, runs }, chosen }: { shownTask: ShownTask; chosen: Run }) {
   const [shown, more] = useFirst(runs.toReversed(), "runs");
   return (
     <Panel title="Runs">
@@ -73,13 +73,13 @@ function RunPrompt({ uuid, run }: { uuid: string; run: Run }) {
   );
 }
 
-export function RunsTab({ review, query }: TabProps) {
-  const { task, runs, version } = review;
+export function RunsTab({ shownTask, query }: TabProps) {
+  const { task, runs, version } = shownTask;
   const run = runs.find(({ n }) => String(n) === query.run) ?? runs.at(-1);
   if (!run) return <Empty title="This task has not run" />;
   return (
     <div class="columns list-first">
-      <RunList review={review} chosen={run} />
+      <RunList shownTask={shownTask} chosen={run} />
       <div class="stack" key={run.n}>
         {run.reason && (
           <Notice>

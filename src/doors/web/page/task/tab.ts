@@ -2,6 +2,6 @@ import type { ShownTask } from "../../../../features/control/page/task.ts";
 import type { Route } from "../lib/route.ts";
 
 export interface TabProps {
-  review: ShownTask;
+  shownTask: ShownTask;
   query: Route["query"];
 }

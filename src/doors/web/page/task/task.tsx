@@ -47,7 +47,7 @@ function useNextNeedy(inbox: Inbox | undefined, id: string): string | undefined 
   return following.current.find((other) => stillNeedy.has(other)) ?? ids.find((other) => other !== id);
 }
 
-const Title = ({ review: { task, phase, submitted } }: { review: ShownTask }) => (
+const Title = ({ shownTask: { task, phase, submitted } }: { shownTask: ShownTask }) => (
   <header class="task-title">
     <h1>{task.summary || task.id}</h1>
     <p>
@@ -65,17 +65,17 @@ const Title = ({ review: { task, phase, submitted } }: { review: ShownTask }) =>
 );
 
 function Task({ latest, route, inbox }: { latest: ShownTask; route: Route; inbox?: Inbox }) {
-  const [review, moveOn] = useSeen(latest);
+  const [shownTask, moveOn] = useSeen(latest);
   const [asking, setAsking] = useState<Asking>();
-  const { task } = review;
+  const { task } = shownTask;
   const tabs = task.group ? TABS_OF_GROUPS[task.group] : TABS;
   const { Body } = tabs.find(({ tab }) => tab === route.query.tab) ?? tabs[0];
   const next = useNextNeedy(inbox, task.id);
-  const hasDrafts = useSyncedDrafts(task.uuid, review.version);
+  const hasDrafts = useSyncedDrafts(task.uuid, shownTask.version);
   return (
     <>
       <div class="heading">
-        <Title review={review} />
+        <Title shownTask={shownTask} />
         {next && (
           <a class="button quiet" href={linkToTask(next)} aria-keyshortcuts="n" title={`${next} (n)`}>
             Next <Icon name="chevron" />
@@ -94,13 +94,13 @@ function Task({ latest, route, inbox }: { latest: ShownTask; route: Route; inbox
             </a>
           ))}
         </nav>
-        {review === latest ? (
-          <Actions review={review} onChoose={(offer) => setAsking({ offer, task, moveOn })} />
+        {shownTask === latest ? (
+          <Actions shownTask={shownTask} onChoose={(offer) => setAsking({ offer, task, moveOn })} />
         ) : (
-          <Outdated seen={review} latest={latest} moveOn={moveOn} />
+          <Outdated seen={shownTask} latest={latest} moveOn={moveOn} />
         )}
       </div>
-      {hasDrafts && <Body review={review} query={route.query} />}
+      {hasDrafts && <Body shownTask={shownTask} query={route.query} />}
       {asking && <ActionDialog {...asking} onClose={() => setAsking(undefined)} />}
     </>
   );
