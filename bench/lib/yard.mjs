@@ -36,7 +36,7 @@ function supervisorsOf(home) {
   const runs = join(home, "runs");
   return (existsSync(runs) ? readdirSync(runs, { withFileTypes: true }) : [])
     .filter((entry) => entry.isDirectory())
-    .map(({ name }) => join(runs, name, "1/launched"))
+    .flatMap(({ name }) => readdirSync(join(runs, name)).map((job) => join(runs, name, job, "launched")))
     .filter(existsSync)
     .map((path) => JSON.parse(readFileSync(path, "utf8")).supervisor)
     .filter((pid) => procFile(pid, "cmdline").includes(home));
