@@ -44,24 +44,35 @@ async function kindOfUnstarted(
   return undefined;
 }
 
-/** A row cannot tell whether such a task will start by itself, since that depends on others. */
+/** Nobody has asked for its run, and it has to do with no other task. So its record need not be read. */
+const waitsOnlyForStart = (row: Row) =>
+  row.rank < RANK_UNDER_WAY && row.after.length === 0 && !row.attempt_of && !standsForOthers(row);
+
+/** For most, a row cannot tell whether the task will start by itself, since that depends on others. */
 async function unstartedGroups(context: Context, all: Row[]): Promise<Group[]> {
   // Only a controller task has a directory. Others wait for their agent.
-  const rows = new Map(all.filter(({ cwd }) => cwd !== undefined).map((row) => [row.uuid, row]));
-  const tasks = await readableTasks(context, rows.values());
+  const rows = all.filter(({ cwd }) => cwd !== undefined);
+  const tasks = await readableTasks(
+    context,
+    rows.filter((row) => !waitsOnlyForStart(row)),
+  );
+  const surveyed = new Map((await survey(context, tasks)).map((placed) => [placed.task.id, placed]));
   const groups: Group[] = ["approved", "stranded", "held"].map((kind) => ({ kind, total: 0, rows: [] }));
   const plans = new Map<string, GroupFacts>();
-  function add(kind: string | undefined, row: Row | undefined): void {
+  function add(kind: string | undefined, row: Row): void {
     const group = groups.find((each) => each.kind === kind);
-    if (group && row) group.total = group.rows.push(row);
+    if (group) group.total = group.rows.push(row);
   }
-  for (const placed of await survey(context, tasks)) {
+  for (const row of rows) {
+    if (waitsOnlyForStart(row)) add("approved", row);
+    const placed = surveyed.get(row.uuid);
+    if (!placed) continue;
     const kind = await kindOfUnstarted(context, placed);
     const id = kind === "held" ? placed.task.taskyard.member?.plan : undefined;
     const plan = id === undefined ? undefined : (plans.get(id) ?? (await factsOfGroup(context, id)));
     if (plan) plans.set(plan.id, plan);
     // A plan that is stopped or out of budget speaks for the tasks that it holds.
-    if (!plan?.group || !(stopOf(plan) ?? overspendingOf(plan))) add(kind, rows.get(placed.task.id));
+    if (!plan?.group || !(stopOf(plan) ?? overspendingOf(plan))) add(kind, row);
   }
   for (const plan of plans.values())
     if (plan.group && !stopOf(plan) && overspendingOf(plan)) add("held", rowOf(plan.group));
