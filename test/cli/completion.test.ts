@@ -52,7 +52,7 @@ test.for(Object.keys(SHELLS))("Tab completes a command line in %s", async (shell
   const [start, load] = SHELLS[shell];
   const options = {
     cwd: yard.work,
-    env: { ...yard.env, SHELL: "/bin/sh", HISTFILE: join(yard.root, "history") },
+    env: { ...yard.env, SHELL: "/bin/sh", HISTFILE: "" },
     extendEnv: false,
   };
   const tmux = (...args) =>
