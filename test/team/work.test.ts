@@ -1,6 +1,12 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, statSync, watch, writeFileSync } from "node:fs";
 import { join as path } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { tags } from "../../src/core/index/marks.ts";
+import { locateHome } from "../../src/engine/home/locate.ts";
+import { openContext } from "../../src/engine/open-context.ts";
+import { seekWork } from "../../src/features/team/seek.ts";
 import { isAlive, newYard, PUPPET, script } from "../support/yard.ts";
 import { asTeammate, foreignRecord, leadOf, roster, startLoop } from "./support.ts";
 
@@ -207,4 +213,25 @@ test.each([
 ])("work refuses %j", async (flags, exitCode, message) => {
   const { child } = startLoop(newYard(), "alice", ...flags);
   expect(await child).toMatchObject({ exitCode, stderr: expect.stringContaining(message) });
+});
+
+test("another program's record is found, though it came just as the teammate had listed the queue", async () => {
+  const yard = newYard();
+  const context = await openContext(locateHome(yard.home, {}), true);
+  const { store } = context;
+  const id = "0a41c7e2-1111-4222-8333-444455556666";
+  async function list(query) {
+    const listing = await store.list(query);
+    const watcher = watch(yard.queue);
+    writeFileSync(path(yard.queue, "20260302-091507-0a41c7e2.yml"), foreignRecord(id, "alice"));
+    // Until the file's events are spent, as they are during a long listing.
+    await once(watcher, "change");
+    await nextTurn();
+    watcher.close();
+    return listing;
+  }
+  const look = async () => (await store.marks(tags.board("alice")))[0]?.uuid;
+  const options = { seconds: Infinity, pollMs: 3_600_000, signal: AbortSignal.timeout(15_000) };
+  const found = await seekWork({ ...context, store: { ...store, list } }, look, options).finally(store.close);
+  expect(found).toBe(id);
 });

@@ -13,9 +13,11 @@ export async function seekWork<T>(
 ): Promise<T | undefined> {
   const found = options.signal?.aborted ? undefined : await look();
   if (found !== undefined) return found;
-  // Other programs' records reach the board once they have been listed.
-  await context.store.list({ order: "newest", limit: 1 });
+  let listed: Promise<unknown> | undefined;
   async function lookAfresh(): Promise<T | undefined> {
+    // Other programs' records reach the board once they are listed or watched. The watch is on by now, so none falls between.
+    listed ??= context.store.list({ order: "newest", limit: 1 });
+    await listed;
     // A lost supervisor or an expired lease may be all that holds a task back.
     await refreshAll(context);
     return look();
