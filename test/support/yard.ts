@@ -43,14 +43,22 @@ export function kill(pid, signal = "SIGKILL") {
   if (isAlive(pid)) process.kill(pid, signal);
 }
 
+function jobFoldersOf(home) {
+  const runs = join(home, "runs");
+  return (existsSync(runs) ? readdirSync(runs) : []).flatMap((uuid) =>
+    readdirSync(join(runs, uuid), { withFileTypes: true })
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => join(runs, uuid, name)),
+  );
+}
+
+/** A supervisor has its job's lock before it has left its id. */
+const startingJobsOf = (home) =>
+  jobFoldersOf(home).filter((job) => !existsSync(join(job, "launched")) && isLocked(join(job, "lock")));
+
 /** The supervisors that this home has started, by the ids that they left. */
 function supervisorsOf(home) {
-  const runs = join(home, "runs");
-  const marks = existsSync(runs)
-    ? readdirSync(runs).flatMap((uuid) =>
-        readdirSync(join(runs, uuid)).map((job) => join(runs, uuid, job, "launched")),
-      )
-    : [];
+  const marks = jobFoldersOf(home).map((job) => join(job, "launched"));
   const isStillIt = (pid) => isAlive(pid) && commandLineOf(pid).includes(home);
   return marks
     .filter(existsSync)
@@ -179,7 +187,13 @@ export function newYard(config = {}, extraEnv = {}) {
     await Promise.all(closers.map((close) => close()));
     // With no backend left, nothing that waits can start while the rest is being stopped.
     writeFileSync(join(home, "config.yml"), "closing: true");
-    await expect.poll(() => homes.flatMap(supervisorsOf).map((pid) => kill(pid, "SIGTERM"))).toEqual([]);
+    // Not for ever: a test may hold a job's lock itself.
+    const deadline = Date.now() + 10_000;
+    const stopAll = () => [
+      ...(Date.now() < deadline ? homes.flatMap(startingJobsOf) : []),
+      ...homes.flatMap(supervisorsOf).map((pid) => kill(pid, "SIGTERM")),
+    ];
+    await expect.poll(stopAll).toEqual([]);
     rmSync(join(home, "documents", "pauses"), { recursive: true, force: true });
     await expect.poll(() => isLocked(join(home, "locks", "clock"))).toBe(false);
     await expect.poll(() => homes.some((one) => isLocked(join(one, "locks", "notifier")))).toBe(false);
