@@ -1,10 +1,12 @@
 // For a task with `repo`: the machine works in a clone of its own, and the work travels by branch.
-import { mkdirSync, rmSync } from "node:fs";
+
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { hasCommit } from "./checkout/link.ts";
 import { askGit, git, isAncestor, objectAt, tipOf, tryGit } from "./git.ts";
 import { pushCommit, remoteTip, TRANSFER } from "./landing/push.ts";
-import { isCheckout } from "./repository.ts";
 import { type InWorktree, inWorktree, type Workplace } from "./workplace.ts";
-import { dropTree, inTurn } from "./worktree.ts";
+import { dropTree, inTurn, whileLocked } from "./worktree.ts";
 
 /** The clone's name for the repository. Git LFS needs one, to know where its objects are. */
 export const ORIGIN = "origin";
@@ -28,13 +30,22 @@ async function makeRemotePlanBranch(
   });
 }
 
+/** In turn, since two gits that make one repository trip over each other. */
+async function makeClone(repository: string): Promise<void> {
+  mkdirSync(repository, { recursive: true, mode: 0o700 });
+  await whileLocked(`${repository}.lock`, async () => {
+    // Git makes this folder after HEAD, so a clone that a kill left half made is finished too.
+    if (existsSync(join(repository, ".git", "objects"))) return;
+    // HEAD stays on a branch that is never made, so that no checkout stands in the way of a fetch.
+    await git(repository, ["init", "--quiet", "--initial-branch=taskyard-clone"]);
+  });
+}
+
 export async function fetchInto({
   repository,
   worktree: { base, remote = "", planBranch },
 }: InWorktree): Promise<void> {
-  mkdirSync(repository, { recursive: true, mode: 0o700 });
-  // HEAD stays on a branch that is never made, so that no checkout stands in the way of a fetch.
-  if (!isCheckout(repository)) await git(repository, ["init", "--quiet", "--initial-branch=taskyard-clone"]);
+  await makeClone(repository);
   const branches = new Set([base, planBranch?.name ?? base]);
   const refs = [...[...branches].map(fetching), `+refs/heads/taskyard/*:${theirs("taskyard/*")}`];
   await inTurn(repository, "fetch", async () => {
@@ -44,11 +55,31 @@ export async function fetchInto({
   });
 }
 
+/** For commits that another machine may have made. One that the remote lacks too is reported by whoever needs it. */
+export async function fetchMissing(place: InWorktree, commits: string[]): Promise<void> {
+  const { repository, worktree } = place;
+  if (!worktree.remote) return;
+  await makeClone(repository);
+  let hasBranches = false;
+  for (const commit of commits) {
+    if (await hasCommit(repository, commit)) continue;
+    // They come first, or git would send the whole history twice. A plan's branch that is gone stays gone.
+    if (!hasBranches) await fetchInto({ ...place, worktree: { ...worktree, planBranch: undefined } });
+    hasBranches = true;
+    const fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", ORIGIN, commit];
+    if (!(await hasCommit(repository, commit))) await tryGit(repository, fetch, TRANSFER);
+  }
+}
+
 /** Brings in the base, the dependencies, and what another machine has done on this task. */
 export async function pull(place: Workplace, { isFirstRun = false } = {}): Promise<void> {
   if (!inWorktree(place) || !place.worktree.remote) return;
   const { repository, worktree } = place;
   await fetchInto(place);
+  await fetchMissing(
+    place,
+    worktree.bring.map(({ commit }) => commit),
+  );
   const pushed = await objectAt(repository, theirs(worktree.branch));
   const shared = await objectAt(repository, lastShared(worktree.branch));
   const own = await tipOf(repository, worktree.branch);

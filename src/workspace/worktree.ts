@@ -33,13 +33,18 @@ export function sharedFile(repository: string, name: string): string {
   return join(folder, name);
 }
 
-export async function inTurn<T>(
+export const inTurn = async <T>(
   repository: string,
   name: string,
   act: () => Promise<T>,
   stopping?: AbortSignal,
+): Promise<T> => whileLocked(sharedFile(repository, `${name}.lock`), act, stopping);
+
+export async function whileLocked<T>(
+  file: string,
+  act: () => Promise<T>,
+  stopping?: AbortSignal,
 ): Promise<T> {
-  const file = sharedFile(repository, `${name}.lock`);
   const late = AbortSignal.timeout(LOCK_WAIT_MS_MAX);
   const lock = await waitForLock(file, stopping ? AbortSignal.any([late, stopping]) : late);
   if (!lock) stopping?.throwIfAborted();

@@ -6,6 +6,7 @@ import type { Context } from "../context.ts";
 import { placedHere, placeOf } from "../jobs/workplace.ts";
 
 const branches = () => import("../../workspace/plan-branch.ts");
+const remote = () => import("../../workspace/remote.ts");
 
 async function planHere(context: Context, uuid: string) {
   const plan = await context.store.get(uuid);
@@ -19,10 +20,13 @@ export const PLAN_QUESTIONS = {
 
   async planTip(uuid: string, context: Context) {
     const place = await planHere(context, uuid);
-    if (place.worktree.remote) await (await import("../../workspace/remote.ts")).fetchInto(place);
+    if (place.worktree.remote) await (await remote()).fetchInto(place);
     return (await branches()).planTip({ ...place.worktree, repository: place.repository });
   },
 
-  planDiff: async ({ uuid, ...range }: BranchRange & { uuid: string }, context: Context) =>
-    (await branches()).diffBetween(await planHere(context, uuid), range),
+  async planDiff({ uuid, ...range }: BranchRange & { uuid: string }, context: Context) {
+    const place = await planHere(context, uuid);
+    await (await remote()).fetchMissing(place, [range.from, range.to]);
+    return (await branches()).diffBetween(place, range);
+  },
 };

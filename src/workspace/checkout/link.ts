@@ -35,6 +35,10 @@ export function registrationOf({ repository, worktree: { path } }: InWorktree): 
   return (ifPresent(() => readdirSync(all)) ?? []).map((name) => join(all, name)).find(isOurs);
 }
 
+/** Whether git can work in the worktree at all. */
+export const isLinked = ({ worktree }: InWorktree): boolean =>
+  existsSync(pointerIn(join(worktree.path, ".git")) ?? "");
+
 /** git-crypt looks for its keys in a worktree's own git directory, where git puts none. */
 export function shareFilterKeys(repository: string, registration: string): void {
   const keys = join(gitDirectories(repository).common, "git-crypt");

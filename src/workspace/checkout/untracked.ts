@@ -1,12 +1,15 @@
 // The files that a new checkout takes from another: those that `copy` names, and those that it borrows.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { holds } from "../../core/paths.ts";
 import { matcher } from "../../core/verdict/scope.ts";
 import { fields, git } from "../git.ts";
+import { readLedger } from "../ledger.ts";
 import { usersCheckout } from "../sandbox/marker.ts";
-import { type InRepository, rootOf } from "../workplace.ts";
+import { type InRepository, inWorktree, rootOf } from "../workplace.ts";
 import { type ListedFile, listFiles, type Supply } from "./files.ts";
+import { isLinked, mendLink } from "./link.ts";
 
 /** Past this, an ignored folder is most likely build output or a data set, and is not borrowed. */
 const BORROWED_BYTES_MAX = 2_000_000_000;
@@ -40,6 +43,9 @@ const bytesOf = (files: ListedFile[]) => files.reduce((sum, { bytes }) => sum + 
 export async function filesToBorrow(place: InRepository): Promise<Supply> {
   const root = rootOf(place);
   if (!existsSync(root)) return { root, files: [] };
+  // A merge may come long after the run, when the repository has forgotten the worktree.
+  const tip = inWorktree(place) && !isLinked(place) && readLedger(place).branch?.tip;
+  if (tip) await mendLink(place, tip);
   const ignored = await untrackedIn(place, root, "--ignored", "--exclude-standard");
   // Python trusts a compiled file by its source's size and second, and could run the worker's version of a test.
   const groups = ignored

@@ -5,7 +5,7 @@ import { messageOf } from "../../core/refusal.ts";
 import { readCommit } from "../changes/history.ts";
 import { type Landed, readReceipts } from "../changes/landed.ts";
 import { tipOf } from "../git.ts";
-import { push } from "../remote.ts";
+import { fetchMissing, push } from "../remote.ts";
 import type { Shell } from "../workplace.ts";
 import { inTurn } from "../worktree.ts";
 import { Batch } from "./batch.ts";
@@ -18,6 +18,12 @@ import { pointBranchesAtLanded } from "./task-branches.ts";
 /** How long a reader that tidies up after a killed merge waits for the branch's turn. */
 const TIDY_WAIT_MS = 200;
 
+/** A clone may be new, or may never have seen the work. */
+export async function fetchWorks(candidates: Candidate[]): Promise<void> {
+  const commits = worksOf(candidates).map(({ commit }) => commit);
+  if (candidates[0]) await fetchMissing(candidates[0].work.place, commits);
+}
+
 /** Safe to repeat: nothing lands twice. A candidate that has neither landed nor failed was stopped. */
 export async function merge(candidates: Candidate[], shell: Shell): Promise<BatchEnding> {
   const place = candidates[0]?.work.place;
@@ -28,10 +34,12 @@ export async function merge(candidates: Candidate[], shell: Shell): Promise<Batc
     await settleMove(repository, worktree.base);
     await batch.run();
   };
-  const trouble = await inTurn(repository, mergeName(worktree.base), work, shell.stopping).then(
-    () => undefined,
-    (error) => (shell.stopping?.aborted ? undefined : blocked(messageOf(error))),
-  );
+  const trouble = await fetchWorks(candidates)
+    .then(() => inTurn(repository, mergeName(worktree.base), work, shell.stopping))
+    .then(
+      () => undefined,
+      (error) => (shell.stopping?.aborted ? undefined : blocked(messageOf(error))),
+    );
   const own = worksOf(candidates).filter((one) => one.place.worktree.base === worktree.base);
   const moveBranches = async () => {
     for (const moved of await pointBranchesAtLanded(repository, own, batch.landed)) await push(moved);

@@ -4,7 +4,7 @@ import { askGit, git, isAncestor, objectAt, tipOf } from "../git.ts";
 import { fetchInto, ORIGIN } from "../remote.ts";
 import type { InWorktree, Shell } from "../workplace.ts";
 import type { Candidate } from "./candidate.ts";
-import { stackFor } from "./merge.ts";
+import { fetchWorks, stackFor } from "./merge.ts";
 import { pushCommit, remoteTip, runPrePush, TRANSFER } from "./push.ts";
 
 export interface Publication {
@@ -95,6 +95,7 @@ export async function publish({ candidate, remote: asked }: Publication, shell: 
   const { place, isBranch, id } = candidate.work;
   const { repository, worktree } = place;
   if (worktree.remote) await fetchInto(place);
+  await fetchWorks([candidate]);
   const remotes = (await git(repository, ["remote"])).split("\n").filter(Boolean);
   const remote = await chooseRemote(place, remotes, asked);
   // The runs of a task with `repo` travel on its own branch there, accepted or not.
