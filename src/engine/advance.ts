@@ -73,7 +73,7 @@ async function startPendingRuns(context: Context): Promise<void> {
 
 async function startReviews(context: Context): Promise<void> {
   for (const task of await collect(context.store.marked(tags.awaitsReviewer))) {
-    if (!context.machines.canDoChore(task)) continue;
+    if (!(await context.machines.canDoChore(task))) continue;
     const { startReview } = await import("./review/start.ts");
     await startReview(context, task).catch((err) =>
       context.log("error", "A review could not be started", { task: task.id, err }),
@@ -85,7 +85,11 @@ async function startChores(context: Context): Promise<void> {
   const busy = await collect(context.store.marked(tags.busy));
   const merging = busy.filter(isBeingMerged);
   for (const task of busy.filter((one) => !isBeingMerged(one))) {
-    if (task.taskyard.busy?.supervision || isBeingReviewed(task) || !context.machines.canDoChore(task))
+    if (
+      task.taskyard.busy?.supervision ||
+      isBeingReviewed(task) ||
+      !(await context.machines.canDoChore(task))
+    )
       continue;
     await startJob(context, task.id, (current, supervision, now) =>
       choreJob(context, current, supervision).catch((error) => {

@@ -1,5 +1,7 @@
 // On a shared store, runs happen on other machines. Each says what it offers, and for how long to trust that.
+
 import * as z from "zod";
+import { isMerged } from "../landing/state.ts";
 import { Refusal } from "../refusal.ts";
 import { endRun, withLatestRun } from "../run/runs.ts";
 import type { Run } from "../task/account.ts";
@@ -56,13 +58,27 @@ function requiredHome(task: Task): string | undefined {
 export const offers = ({ runner }: Machine, backend: string | undefined): boolean =>
   runner?.backends.some(({ name, available }) => name === backend && available) ?? false;
 
-export function fits(machine: Machine, task: Task): boolean {
+function isEquippedFor(machine: Machine, task: Task): boolean {
   const labels = [machine.name, ...(machine.runner?.labels ?? [])];
   const hasLabels = (termsOf(task)?.runs_on ?? []).every((label) => labels.includes(label));
   if (termsOf(task)?.sandbox && !machine.runner?.sandbox) return false;
-  return (
-    hasLabels && offers(machine, backendOf(task)) && (requiredHome(task) ?? machine.home) === machine.home
-  );
+  return hasLabels && offers(machine, backendOf(task));
+}
+
+export const fits = (machine: Machine, task: Task): boolean =>
+  isEquippedFor(machine, task) && (requiredHome(task) ?? machine.home) === machine.home;
+
+/**
+ * A plan has no files that tie its merge to one machine, but that merge runs its tasks' checks and may push.
+ * `machine` is absent for a process that is no runner.
+ */
+export function mayMergePlan(machine: Machine | undefined, plan: Task, members: Task[]): boolean {
+  const landed = members.filter(isMerged);
+  const last = landed.findLast(runnerOf);
+  if (!last) return true;
+  if (!machine) return !termsOf(plan)?.repo;
+  if (!machine.runner?.sandbox && landed.some((task) => termsOf(task)?.sandbox)) return false;
+  return homeWithFiles(last) === machine.home || isEquippedFor(machine, last);
 }
 
 /** `running` has the home of each run that takes a slot, shortened as in a mark. */

@@ -109,7 +109,7 @@ async function startBatches(context: Context): Promise<void> {
   for (const task of merging) {
     const key = branchKeyOf(task);
     if (task.taskyard.busy?.supervision?.home === context.homeId) taken.add(key);
-    else if (waits(task) && context.machines.canDoChore(task))
+    else if (waits(task) && (await context.machines.canDoChore(task)))
       queues.get(key)?.push(task) ?? queues.set(key, [task]);
   }
   const acceptedAt = ({ taskyard }: Task) => taskyard.verdicts?.at(-1)?.at ?? "";

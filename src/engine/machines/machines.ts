@@ -59,9 +59,9 @@ export interface Machines {
   whyNobodyRuns(task: Task, load: Load): Promise<string | undefined>;
   /** Why no job at all can begin, where that is up to this process. */
   whyNothingStarts(): string | undefined;
-  canDoChore(task: Task): boolean;
+  canDoChore(task: Task): Promise<boolean>;
   /** What a chore that has not begun waits for, if that is another machine. */
-  readonly choreWaitsFor?: string;
+  choreWaitsFor(task: Task): string | undefined;
 
   /** From now on this process looks after the jobs of its machine. */
   attend(): Promise<void>;

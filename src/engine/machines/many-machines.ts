@@ -1,10 +1,20 @@
 // On a shared store runners do the runs, and each machine delivers what its supervisors write.
 
-import { fits, hasRoom, homeWithFiles, machineSchema, offers, runnerWait } from "../../core/gate/machines.ts";
+import {
+  fits,
+  hasRoom,
+  homeWithFiles,
+  machineSchema,
+  mayMergePlan,
+  offers,
+  runnerWait,
+} from "../../core/gate/machines.ts";
+import { isPlan } from "../../core/plan/group.ts";
 import type { Task } from "../../core/task/task.ts";
 import { isDirectory, sizeOf } from "../../platform/paths.ts";
 import { withoutPassword } from "../../store/address.ts";
 import type { Context } from "../context.ts";
+import { membersOf } from "../groups/survey.ts";
 import { attendOwnJobs } from "./attend.ts";
 import { wakeCourier } from "./courier.ts";
 import type { Machines } from "./machines.ts";
@@ -59,8 +69,11 @@ export function manyMachines(context: Context): Machines {
 
     whyNothingStarts: () => undefined,
 
-    choreWaitsFor: "the runner with its files has yet to take it",
-    canDoChore(task) {
+    choreWaitsFor: (task) =>
+      `${isPlan(task) ? "a runner that fits its last task" : "the runner with its files"} has yet to take it`,
+    async canDoChore(task) {
+      if (isPlan(task))
+        return hasDirectory(task) && mayMergePlan(runner?.(), task, (await membersOf(context, task)).tasks);
       const holder = task.taskyard.busy?.action === "prepare" ? undefined : homeWithFiles(task);
       return holder ? isHere(holder) : hasDirectory(task);
     },

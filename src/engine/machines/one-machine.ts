@@ -36,7 +36,8 @@ export function oneMachine(context: Context): Machines {
     whyNobodyRuns: async (task) => whyNotHere(task),
     whyNothingStarts: installationProblem,
     // There is no other machine to wait for, so a missing directory fails the job instead.
-    canDoChore: () => true,
+    canDoChore: async () => true,
+    choreWaitsFor: () => undefined,
     attend: nothingToDo,
     expectOutcome: nothingToDo,
     shipRun: nothingToDo,

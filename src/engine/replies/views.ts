@@ -26,7 +26,7 @@ export async function viewsOf(context: Context, caller: Caller, tasks: Task[]): 
     const own = viewOf(task, caller, {
       way: start.way,
       facts,
-      choreWaitsFor: context.machines.choreWaitsFor,
+      choreWaitsFor: context.machines.choreWaitsFor(task),
     });
     const view = { ...own, last_active: await lastActiveOf(context, task) };
     const groups = isGroup(task) && (await import("../groups/view.ts"));
