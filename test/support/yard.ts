@@ -197,7 +197,8 @@ export function newYard(config = {}, extraEnv = {}) {
     rmSync(join(home, "documents", "pauses"), { recursive: true, force: true });
     await expect.poll(() => isLocked(join(home, "locks", "clock"))).toBe(false);
     await expect.poll(() => homes.some((one) => isLocked(join(one, "locks", "notifier")))).toBe(false);
-    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    // A courier may still write, and Node's own retries do not look for new files.
+    await expect.poll(() => rmSync(root, { recursive: true, force: true })).toBeUndefined();
   });
   return yard;
 }
