@@ -82,7 +82,7 @@ export async function newPlaces(
 ): Promise<Place[]> {
   const found = LOCATIONS.map(async (location) => {
     const names = await readdir(directoryOf(queue, location)).catch((error) =>
-      error.code === "ENOENT" ? [] : Promise.reject(error),
+      errnoOf(error) === "ENOENT" ? [] : Promise.reject(error),
     );
     return taskFilesAmong(
       names.filter((name) => !isKnown(location, name)),
