@@ -18,10 +18,7 @@ const lastShared = (branch: string) => `refs/taskyard/shared/${branch}`;
 const fetching = (branch: string) => `+refs/heads/${branch}:refs/heads/${branch}`;
 
 /** Two machines may do this at once, and either's commit will do. */
-async function makeRemotePlanBranch(
-  repository: string,
-  { name, from }: { name: string; from: string },
-): Promise<void> {
+async function makeRemotePlanBranch(repository: string, name: string, from: string): Promise<void> {
   if ((await tipOf(repository, name)) || (await remoteTip(repository, ORIGIN, name))) return;
   await git(repository, ["fetch", "--quiet", "--no-tags", ORIGIN, fetching(from)], TRANSFER);
   const commit = (await tipOf(repository, from)) ?? "";
@@ -50,10 +47,26 @@ export async function fetchInto({
   const refs = [...[...branches].map(fetching), `+refs/heads/taskyard/*:${theirs("taskyard/*")}`];
   await inTurn(repository, "fetch", async () => {
     await git(repository, ["config", "--", `remote.${ORIGIN}.url`, remote]);
-    if (planBranch) await makeRemotePlanBranch(repository, planBranch);
+    if (planBranch?.from) await makeRemotePlanBranch(repository, planBranch.name, planBranch.from);
     await git(repository, ["fetch", "--quiet", "--no-tags", "--prune", ORIGIN, ...refs], TRANSFER);
   });
 }
+
+/** For what needs no plan's branch, which may be gone by now. */
+export const fetchBase = (place: InWorktree): Promise<void> =>
+  fetchInto({ ...place, worktree: { ...place.worktree, planBranch: undefined } });
+
+/** False where the remote no longer has the plan's branch. */
+export const fetchPlanBranch = (place: InWorktree): Promise<boolean> =>
+  fetchInto(place).then(
+    () => true,
+    async (error) => {
+      const { branch, planBranch } = place.worktree;
+      // One that was still to be made has not gone.
+      if (planBranch?.from || (await remoteTip(place.repository, ORIGIN, branch))) throw error;
+      return false;
+    },
+  );
 
 /** For commits that another machine may have made. One that the remote lacks too is reported by whoever needs it. */
 export async function fetchMissing(place: InWorktree, commits: string[]): Promise<void> {
@@ -63,8 +76,8 @@ export async function fetchMissing(place: InWorktree, commits: string[]): Promis
   let hasBranches = false;
   for (const commit of commits) {
     if (await hasCommit(repository, commit)) continue;
-    // They come first, or git would send the whole history twice. A plan's branch that is gone stays gone.
-    if (!hasBranches) await fetchInto({ ...place, worktree: { ...worktree, planBranch: undefined } });
+    // They come first, or git would send the whole history twice.
+    if (!hasBranches) await fetchBase(place);
     hasBranches = true;
     const fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", ORIGIN, commit];
     if (!(await hasCommit(repository, commit))) await tryGit(repository, fetch, TRANSFER);

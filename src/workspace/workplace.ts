@@ -65,8 +65,8 @@ export interface Worktree {
   summary?: string;
   /** The URL of the repository, where `repository` is only this machine's clone of it. */
   remote?: string;
-  /** With `remote`: a plan's branch. It is fetched too, and made there from `from` if it is missing. */
-  planBranch?: { name: string; from: string };
+  /** With `remote`: a plan's branch. It is fetched too, and with `from` it is made there if it is missing. */
+  planBranch?: { name: string; from?: string };
 }
 
 export interface CheckOptions {

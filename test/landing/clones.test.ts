@@ -101,3 +101,29 @@ test("a task that depends on a plan starts from its commit, and lands it, in a c
     "t.txt",
   ]);
 });
+
+test("a plan's branch that was deleted is said to be gone, and no new clone makes an empty one", async () => {
+  const made = await remoteYard();
+  const { lead, submit, origin, terms, dropClones } = made;
+  await acceptedPlan(made);
+  sh(origin, "git branch -D feature");
+  const gone = { code: "blocked", error: "The branch feature of plan p is gone. Restore it." };
+  expect(await lead.query("diff", "p")).toMatchObject(gone);
+  dropClones();
+  expect(await lead.query("diff", "p")).toMatchObject(gone);
+  expect(await lead.task("p")).toMatchObject({ state: "accepted" });
+
+  await submit(planOf([writer("a"), writer("b")], { ...terms, branch: "feature" }));
+  expect(await lead.settled("p.b")).toMatchObject({ state: "failed", reason: "git_failed" });
+  expect(sh(origin, "git branch --list feature")).toBe("");
+});
+
+test("a plan that a forge has merged, and whose branch it has deleted, is found on its base", async () => {
+  const made = await remoteYard();
+  const { lead, origin } = made;
+  await acceptedPlan(made);
+  const tip = sh(origin, "git rev-parse feature");
+  sh(origin, "git branch -f main feature; git branch -D feature");
+  expect(await lead.control("merge", "p", 0, { wait_s: 100 })).toMatchObject({ task: { merged: true } });
+  expect(sh(origin, "git rev-parse main")).toBe(tip);
+});

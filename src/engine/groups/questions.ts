@@ -3,14 +3,14 @@ import { Refusal } from "../../core/refusal.ts";
 import type { BranchOrder, BranchRange } from "../../workspace/plan-branch.ts";
 import { inWorktree } from "../../workspace/workplace.ts";
 import type { Context } from "../context.ts";
-import { placedHere, placeOf } from "../jobs/workplace.ts";
+import { placedHere, workplaceOf } from "../jobs/workplace.ts";
 
 const branches = () => import("../../workspace/plan-branch.ts");
 const remote = () => import("../../workspace/remote.ts");
 
 async function planHere(context: Context, uuid: string) {
   const plan = await context.store.get(uuid);
-  const place = plan && placeOf(context, placedHere(context, plan));
+  const place = plan && (await workplaceOf(context, placedHere(context, plan)));
   if (!place || !inWorktree(place)) throw new Refusal("not_found", `Plan ${uuid} has no branch.`);
   return place;
 }
@@ -20,7 +20,7 @@ export const PLAN_QUESTIONS = {
 
   async planTip(uuid: string, context: Context) {
     const place = await planHere(context, uuid);
-    if (place.worktree.remote) await (await remote()).fetchInto(place);
+    if (place.worktree.remote && !(await (await remote()).fetchPlanBranch(place))) return undefined;
     return (await branches()).planTip({ ...place.worktree, repository: place.repository });
   },
 

@@ -1,4 +1,5 @@
-import { planBranchOf } from "../../core/plan/group.ts";
+import { groupUuidsOf, planBranchOf } from "../../core/plan/group.ts";
+import { groupTags } from "../../core/plan/marks.ts";
 import {
   idOf,
   latestWork,
@@ -49,12 +50,13 @@ export async function laterLedgers(context: Context, task: Task): Promise<string
     .map(({ uuid }) => ledgerOf(context, uuid));
 }
 
-/** As `workplaceOf`, without a look at the dependencies. */
+/** As `workplaceOf`, without a look at other tasks. */
 export function placeOf(context: Context, task: Task): Workplace | undefined {
   const terms = termsOf(task);
   if (!terms) return undefined;
   const { repository, worktree } = task.taskyard;
   const { artifacts, checks, allow, forbid, setup } = terms;
+  const planBranch = planBranchOf(task);
   return {
     id: idOf(task),
     cwd: workDirOf(task) ?? terms.cwd,
@@ -86,9 +88,18 @@ export function placeOf(context: Context, task: Task): Workplace | undefined {
       bring: [],
       summary: firstLine(task.summary),
       remote: terms.repo,
-      planBranch: planBranchOf(task),
+      planBranch: planBranch && { name: planBranch.name },
     },
   };
+}
+
+/** Once a task has worked on a plan's branch, a missing one has been deleted, and an empty one would pass for it. */
+async function planBranchToMake({ store }: Context, task: Task) {
+  const planBranch = planBranchOf(task);
+  if (!planBranch) return undefined;
+  for await (const member of store.marked(groupTags.member(groupUuidsOf(task).at(-1) ?? task.id)))
+    if (member.taskyard.runs.some(({ commit }) => commit)) return undefined;
+  return planBranch;
 }
 
 /** Only a task made by `agent_submit` has one. */
@@ -97,5 +108,6 @@ export async function workplaceOf(context: Context, task: Task): Promise<Workpla
   if (!place?.worktree) return place;
   const { own, dependencies } = await lineageOf(context, task);
   const bring = dependencies.map(({ work }) => work);
-  return { ...place, worktree: { ...place.worktree, bring, builtOn: own.builtOn } };
+  const planBranch = (await planBranchToMake(context, task)) ?? place.worktree.planBranch;
+  return { ...place, worktree: { ...place.worktree, bring, builtOn: own.builtOn, planBranch } };
 }

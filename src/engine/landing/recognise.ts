@@ -6,7 +6,7 @@ import { stateOf } from "../../core/task/state.ts";
 import type { Task } from "../../core/task/task.ts";
 import { recognise } from "../../workspace/landing/merge.ts";
 import { pointBranchesAtLanded } from "../../workspace/landing/task-branches.ts";
-import { fetchInto } from "../../workspace/remote.ts";
+import { fetchBase } from "../../workspace/remote.ts";
 import { askForDependents } from "../auto-start.ts";
 import type { Context } from "../context.ts";
 import { writeTask } from "../tasks/write.ts";
@@ -27,7 +27,7 @@ export async function lookForLanding(
   const candidate = await candidateOf(context, task);
   const { place } = candidate.work;
   // Without the remote, what was last fetched must do.
-  if (place.worktree.remote) await fetchInto(place).catch(() => {});
+  if (place.worktree.remote) await fetchBase(place).catch(() => {});
   const landed = await recognise(candidate);
   if (dryRun || !landed[candidate.work.commit]) return landed;
   await markDependencies(context, task, landed);

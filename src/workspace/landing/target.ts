@@ -1,6 +1,6 @@
 // The branch that work lands on: in the user's repository, or for a task with `repo` on the remote.
 import { git } from "../git.ts";
-import { fetchInto, ORIGIN } from "../remote.ts";
+import { fetchBase, ORIGIN } from "../remote.ts";
 import type { InWorktree, Shell } from "../workplace.ts";
 import { baseTipOf } from "../worktree.ts";
 import { moveBranch } from "./move-branch.ts";
@@ -32,7 +32,7 @@ function localBranch(place: InWorktree): Target {
 /** A merge counts only once the remote has it. The remote refuses it if the base has moved meanwhile. */
 function remoteBranch(place: InWorktree, shell: Shell, notices: string[]): Target {
   const { repository, worktree } = place;
-  const tip = () => fetchInto(place).then(() => baseTipOf(place));
+  const tip = () => fetchBase(place).then(() => baseTipOf(place));
   return {
     tip,
     obstacles: async () => undefined,
