@@ -52,7 +52,7 @@ export async function deliver(context: Context, undelivered: UndeliveredJob): Pr
   // A run that is about to be recorded is neither, even where a chore has had its number.
   const isOverruled = run
     ? run.closed_by !== undefined
-    : task.taskyard.last_chore?.n === Number(/^chore-(\d+)/.exec(undelivered.job)?.[1]);
+    : (task.taskyard.last_chore?.n ?? 0) >= Number(/^chore-(\d+)/.exec(undelivered.job)?.[1]);
   if (isAlive) return isOverruled ? askToStop(folder) : undefined;
   if (run?.supervision && isOverruled) {
     const mark = markOf(task, run.supervision, run.n);
