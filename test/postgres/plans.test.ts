@@ -1,9 +1,10 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { waitFor } from "../evidence/support.ts";
 import { planOf, writer } from "../plans/support.ts";
 import { makeRepository, sh } from "../support/git.ts";
-import { newYard } from "../support/yard.ts";
+import { isAlive, newYard } from "../support/yard.ts";
 import { newDatabase } from "./support/database.ts";
 
 async function remoteYard() {
@@ -47,7 +48,7 @@ test("a plan's merge waits for a runner that could have done its work, and needs
 
   await lead.control("accept", "p", 0);
   expect(await lead.control("merge", "p", 0, { wait_s: 0 })).toMatchObject({
-    task: { merged: false, blocked_by: ["a runner that fits its last task has yet to take it"] },
+    task: { merged: false, blocked_by: ["a runner that could have done its tasks has yet to take it"] },
   });
   await yard.runner("second", ["--label", "gpu"], { env: { WHO: "second" } });
   await expect.poll(() => lead.task("p")).toMatchObject({ merged: true });
@@ -71,4 +72,72 @@ test("a plan's merge that failed on one runner can be asked of another", async (
   rmSync(hook);
   await yard.runner("second");
   expect(await lead.control("merge", "p", 0, { wait_s: 30 })).toMatchObject({ task: { merged: true } });
+});
+
+test("a plan's merge goes to the runner that could have done the most of its tasks", async () => {
+  const { yard, origin, lead } = await remoteYard();
+  await yard.runner("small", ["--label", "linux"]);
+  await yard.runner("big", ["--label", "linux", "--label", "gpu"], { env: { GPU: "1" } });
+  await yard.runner("mac");
+  await carryOut(lead, origin, [
+    writer("a", { runs_on: ["gpu"], checks: ['test -n "$GPU"'] }),
+    writer("b", { runs_on: ["linux"] }),
+    writer("c", { runs_on: ["mac"], depends_on: ["a", "b"] }),
+  ]);
+  await lead.control("accept", "p", 0);
+  expect(await lead.control("merge", "p", 0, { wait_s: 100 })).toMatchObject({ task: { merged: true } });
+});
+
+test("a plan says so when its merge waits for the runner of the task that resolved its conflicts", async () => {
+  const { yard, origin, lead } = await remoteYard();
+  const { child } = await yard.runner("one");
+  await carryOut(lead, origin, [writer("a")]);
+  await lead.control("accept", "p", 0);
+  sh(yard.work, `echo own >a.txt; git add a.txt; git commit -qm Own; git push -q ${origin} main`);
+  expect(await lead.control("merge", "p", 0, { wait_s: 100 })).toMatchObject({ code: "merge_conflict" });
+  await lead.settled("p.resolve-1");
+  await lead.control("continue", "p.resolve-1", 1, { request_id: "r", prompt: writer("a").prompt });
+  await lead.settled("p.resolve-1");
+  await lead.control("accept", "p.resolve-1", 2);
+  child.kill("SIGTERM");
+  await child;
+
+  expect(await lead.control("merge", "p", 0, { wait_s: 0 })).toMatchObject({
+    task: { blocked_by: ["p.resolve-1: the runner with its files has yet to take it"] },
+  });
+  await yard.runner("one");
+  await expect.poll(() => lead.task("p")).toMatchObject({ merged: true, blocked_by: [] });
+});
+
+test("a lost merge is stopped when its runner is back, even after another runner has tried", async () => {
+  const { yard, origin, lead } = await remoteYard();
+  const first = await yard.runner("one");
+  const hold = `test "$WHO" = one || exit; echo $$ >${yard.note("check")}; ${waitFor("never")}`;
+  await carryOut(lead, origin, [writer("a", { checks: [`test ! -e own.txt || { ${hold}; }`] })]);
+  await lead.control("accept", "p", 0);
+  sh(yard.work, `echo own >own.txt; git add own.txt; git commit -qm Own; git push -q ${origin} main`);
+  first.child.kill("SIGTERM");
+  await first.child;
+  const { child } = await yard.runner("one", ["--lease", "4"], { env: { WHO: "one" } });
+  await lead.control("merge", "p", 0, { wait_s: 0 });
+  const check = Number(await yard.noted("check"));
+  child.kill("SIGKILL");
+  await expect.poll(() => lead.task("p")).toMatchObject({ fault: "contact" });
+
+  await yard.runner("two");
+  expect(await lead.control("merge", "p", 0, { wait_s: 100 })).toMatchObject({ code: "evidence_failed" });
+  await yard.runner("one");
+  await expect.poll(() => isAlive(check)).toBe(false);
+  expect(sh(origin, "git log -1 --format=%s main")).toBe("Own");
+});
+
+test("gc sees that a task has landed along with a dependent on another runner", async () => {
+  const { yard, origin, lead } = await remoteYard();
+  const [{ home }] = await Promise.all([yard.runner("one"), yard.runner("two")]);
+  const terms = { repo: `file://${origin}`, base: "main", checks: ["true"], accept: "checks" };
+  await lead.run("a", writer("a").prompt, { ...terms, runs_on: ["one"] });
+  await lead.run("b", writer("b").prompt, { ...terms, runs_on: ["two"], depends_on: ["a"] });
+  await lead.control("merge", "b", 1, { wait_s: 100 });
+  const { stdout } = await yard.cli(["--home", home, "gc", "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject({ worktrees: [{ id: "a" }], kept: [] });
 });

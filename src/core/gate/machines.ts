@@ -69,16 +69,26 @@ export const fits = (machine: Machine, task: Task): boolean =>
   isEquippedFor(machine, task) && (requiredHome(task) ?? machine.home) === machine.home;
 
 /**
- * A plan has no files that tie its merge to one machine, but that merge runs its tasks' checks and may push.
- * `machine` is absent for a process that is no runner.
+ * No files tie a plan's merge to one machine, but it runs the checks of all its tasks. So it is for the runners that
+ * could have done the most of them. Undefined: for any machine with its directory. `machines` are those in contact.
  */
-export function mayMergePlan(machine: Machine | undefined, plan: Task, members: Task[]): boolean {
+export function runnersToMergePlan(plan: Task, members: Task[], machines: Machine[]): string[] | undefined {
   const landed = members.filter(isMerged);
-  const last = landed.findLast(runnerOf);
-  if (!last) return true;
-  if (!machine) return !termsOf(plan)?.repo;
-  if (!machine.runner?.sandbox && landed.some((task) => termsOf(task)?.sandbox)) return false;
-  return homeWithFiles(last) === machine.home || isEquippedFor(machine, last);
+  const byRunners = landed.filter(runnerOf);
+  if (byRunners.length === 0) return undefined;
+  const hasRepo = termsOf(plan)?.repo !== undefined;
+  const needsSandbox = landed.some((task) => termsOf(task)?.sandbox);
+  const rated = machines.flatMap((machine) => {
+    const { name, home, runner } = machine;
+    const didIt = (task: Task) => homeWithFiles(task) === home;
+    // Only one that has worked in a directory is known to have it.
+    const canReach = hasRepo || byRunners.some(didIt);
+    if (!runner || runner.draining || !canReach || (needsSandbox && !runner.sandbox)) return [];
+    return [{ name, tasks: byRunners.filter((task) => didIt(task) || isEquippedFor(machine, task)).length }];
+  });
+  const most = Math.max(1, ...rated.map(({ tasks }) => tasks));
+  const best = rated.filter(({ tasks }) => tasks === most).map(({ name }) => name);
+  return best.length > 0 || hasRepo ? best : undefined;
 }
 
 /** `running` has the home of each run that takes a slot, shortened as in a mark. */

@@ -55,6 +55,15 @@ async function branchView(context: Context, plan: Task, members: Task[]): Promis
   };
 }
 
+/** The merge of the task that resolved a plan's conflicts stands for the plan's own. */
+function resolversWaits({ machines }: Context, members: Task[]): string[] {
+  return members.flatMap((task) => {
+    const { member, busy } = task.taskyard;
+    const waitsFor = member?.resolves && busy && !busy.supervision && machines.choreWaitsFor(task);
+    return waitsFor ? [`${idOf(task)}: ${waitsFor}`] : [];
+  });
+}
+
 /** `isAlone`: the reply is about this one, and worth a look at its branch or its attempts' files. */
 export async function withMembersView(
   context: Context,
@@ -77,7 +86,11 @@ export async function withMembersView(
         : view.detail,
     cwd: group.taskyard.input?.repo ? undefined : group.taskyard.input?.cwd,
     cancel_requested: view.cancel_requested || (isStopped(group) && members.some(isWorking)),
-    blocked_by: [...view.blocked_by, ...holds.flatMap((hold) => hold?.labels ?? [])],
+    blocked_by: [
+      ...view.blocked_by,
+      ...holds.flatMap((hold) => hold?.labels ?? []),
+      ...resolversWaits(context, members),
+    ],
   };
   if (!hasAttempts(group))
     return isAlone ? { ...common, ...(await branchView(context, group, members)) } : common;

@@ -5,8 +5,8 @@ import {
   hasRoom,
   homeWithFiles,
   machineSchema,
-  mayMergePlan,
   offers,
+  runnersToMergePlan,
   runnerWait,
 } from "../../core/gate/machines.ts";
 import { isPlan } from "../../core/plan/group.ts";
@@ -29,6 +29,11 @@ export function manyMachines(context: Context): Machines {
   const { store, home, homeId, runner } = context;
   const isHere = (other: string | undefined) => (other ?? homeId) === homeId;
   let attending: Promise<unknown> | undefined;
+  async function mayMerge(plan: Task): Promise<boolean> {
+    const { tasks } = await membersOf(context, plan);
+    const names = runnersToMergePlan(plan, tasks, await machinesInContact(context));
+    return !names || (runner !== undefined && names.includes(runner().name));
+  }
   return {
     hasRunners: true,
     startsRuns: runner !== undefined,
@@ -70,10 +75,9 @@ export function manyMachines(context: Context): Machines {
     whyNothingStarts: () => undefined,
 
     choreWaitsFor: (task) =>
-      `${isPlan(task) ? "a runner that fits its last task" : "the runner with its files"} has yet to take it`,
+      `${isPlan(task) ? "a runner that could have done its tasks" : "the runner with its files"} has yet to take it`,
     async canDoChore(task) {
-      if (isPlan(task))
-        return hasDirectory(task) && mayMergePlan(runner?.(), task, (await membersOf(context, task)).tasks);
+      if (isPlan(task)) return hasDirectory(task) && mayMerge(task);
       const holder = task.taskyard.busy?.action === "prepare" ? undefined : homeWithFiles(task);
       return holder ? isHere(holder) : hasDirectory(task);
     },
