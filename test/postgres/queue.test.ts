@@ -74,7 +74,8 @@ async function answersOn(store) {
     JSON.stringify(answers)
       .replaceAll(reply, "REPLY")
       .replace(filename, "FILE")
-      .replace(/\d\d:\d\d:\d\d\.\d+/g, "TIME"),
+      // A time on a full second has no fraction.
+      .replace(/\d\d:\d\d:\d\d(\.\d+)?/g, "TIME"),
   );
 }
 
