@@ -16,7 +16,8 @@ import { callOnce, makeMischief, startRunner } from "./mischief.mjs";
 import { CHECK, planOf, SETUP } from "./project.mjs";
 import { newNight } from "./setting.mjs";
 
-const WIND_DOWN_MS = 30_000;
+/** The notifier waits a minute for the write of a server that was killed. */
+const WIND_DOWN_MS = 90_000;
 const MS_A_TASK_MAX = 30_000;
 
 const [text, flag] = [{ type: "string" }, { type: "boolean" }];

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { failureAfter } from "../../src/core/notices/delivery.ts";
+import { addSaved, allSaved } from "../../src/engine/notices/saved.ts";
 import { isLocked } from "../../src/platform/lock.ts";
 import { agent, dispatch, operate, plant, REQUEST, recordOf } from "../queue/support.ts";
 import { makeRepository, sh } from "../support/git.ts";
@@ -100,6 +101,30 @@ test("a notice outlasts its notifier, a wrong config.yml and a damaged neighbour
   await yard.cli(["list"]);
   expect(await yard.noted("second")).toBe(first);
   await expect.poll(() => readdirSync(join(yard.home, "notices"))).toEqual([]);
+});
+
+test("a killed writer's notice is dropped once another write has taken its place, and not before", async () => {
+  const { webhook, hears, taken } = await receiver();
+  const yard = newYard({ notify: { webhook } });
+  const lead = await yard.connect();
+  const { uuid } = await lead.run("a", "Work");
+  await hears("review a");
+  await allSent(yard);
+  const home = { path: yard.site };
+  // Saved in the future, so that neither is dropped for its age.
+  const save = (id, entries) =>
+    addSaved(home, {
+      notice: { ...taken[0], id },
+      saved_at: Date.now() + 3_600_000,
+      cause: { uuid, entries, lastEntryAt: "2020-01-01T00:00:00.000Z" },
+      channels: {},
+    });
+  save("still to come", 100);
+  save("overtaken", 2);
+  await lead.run("b", "Work");
+  await hears("review a", "review b");
+  await expect.poll(() => allSaved(home).map(({ notice }) => notice.id)).toEqual(["still to come"]);
+  rmSync(join(home.path, "notices"), { recursive: true });
 });
 
 test("the pauses between tries grow to an hour, and end after a day", () => {

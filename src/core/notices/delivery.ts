@@ -45,6 +45,10 @@ export function savedNotice(notice: Notice, task: Task, now: number): SavedNotic
 export const hasHappened = ({ entries, lastEntryAt }: Cause, task: Task | undefined): boolean =>
   task !== undefined && (task.history[entries - 1]?.timestamp ?? null) === lastEntryAt;
 
+/** A history only grows, so a write that has not happened never will once another has its place. */
+export const isOvertaken = ({ entries }: Cause, task: Task | undefined): boolean =>
+  task !== undefined && task.history.length >= entries;
+
 /** When the channel is next to be tried. Undefined: never again. */
 export function dueAt({ channels }: SavedNotice, channel: Channel): number | undefined {
   const state = channels[channel];

@@ -1,5 +1,5 @@
 // Decides whether a saved notice is to be sent: its cause is on record, and nobody has sent it before.
-import { type Cause, hasHappened, type SavedNotice } from "../../core/notices/delivery.ts";
+import { type Cause, hasHappened, isOvertaken, type SavedNotice } from "../../core/notices/delivery.ts";
 import { parseTime } from "../../core/time.ts";
 import type { Context } from "../context.ts";
 import { ANNOUNCED_PAUSES } from "../gate/pauses.ts";
@@ -30,8 +30,9 @@ export async function confirm(
   cause: Cause,
   onConfirmed: () => void,
 ): Promise<"send" | "drop" | "wait"> {
-  if (!hasHappened(cause, await context.store.get(cause.uuid)))
-    return Date.now() - saved.saved_at > CAUSE_WAIT_MS ? "drop" : "wait";
+  const task = await context.store.get(cause.uuid);
+  if (!hasHappened(cause, task))
+    return isOvertaken(cause, task) || Date.now() - saved.saved_at > CAUSE_WAIT_MS ? "drop" : "wait";
   const memory = memoryOf(context, saved, cause);
   return context.store.withLock("notices", async () => {
     if (await memory.holds()) return "drop";
