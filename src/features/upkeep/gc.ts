@@ -6,7 +6,7 @@ import { collect } from "../../core/collect.ts";
 import { type Caller, operatorOnly } from "../../core/config/caller.ts";
 import { tags } from "../../core/index/marks.ts";
 import { RANK_UNDER_WAY, type Row } from "../../core/index/rows.ts";
-import { awaitsMerge, commitOf, isMerged } from "../../core/landing/state.ts";
+import { awaitsMerge } from "../../core/landing/state.ts";
 import { messageOf, refuse } from "../../core/refusal.ts";
 import type { StoredEvent } from "../../core/run/protocol.ts";
 import { idOf, runNumber, stateOf } from "../../core/task/state.ts";
@@ -16,7 +16,7 @@ import type { Context } from "../../engine/context.ts";
 import { refreshAll } from "../../engine/find.ts";
 import { taskFolder, uuidOfWorktree, worktreePath } from "../../engine/home/home.ts";
 import { readEvidence, runFile } from "../../engine/jobs/run-files.ts";
-import { placedHere, placeOf, workplaceOf } from "../../engine/jobs/workplace.ts";
+import { placedHere, workplaceOf } from "../../engine/jobs/workplace.ts";
 import { lookForLanding, withLanding } from "../../engine/landing/recognise.ts";
 import { changeTask } from "../../engine/tasks/change.ts";
 import { holdTask } from "../../engine/tasks/hold.ts";
@@ -24,9 +24,8 @@ import { ifPresent } from "../../platform/durable.ts";
 import { FILES } from "../../supervisor/folder.ts";
 import { artifactFiles } from "../../workspace/artifact-file.ts";
 import { keepArtifacts } from "../../workspace/checkout/kept-artifacts.ts";
-import { fetchMissing } from "../../workspace/remote.ts";
 import { removeWorktree } from "../../workspace/remove.ts";
-import { type InWorktree, inWorktree } from "../../workspace/workplace.ts";
+import type { InWorktree } from "../../workspace/workplace.ts";
 import { type FreedCopies, freeCopies } from "./copies.ts";
 
 export interface Sweep {
@@ -59,13 +58,6 @@ async function whyNeeded({ store }: Context, task: Task): Promise<string | undef
 async function acceptedArtifacts(context: Context, task: Task): Promise<string[]> {
   const gathered = stateOf(task) === "accepted" && (await readEvidence(context, task, runNumber(task)));
   return gathered ? artifactFiles(gathered.evidence.artifacts, gathered.manifest) : [];
-}
-
-/** Another runner may have landed it, along with a dependent. Without the remote, what was last fetched must do. */
-async function fetchLanded(context: Context, task: Task): Promise<void> {
-  const [place, commit] = [placeOf(context, placedHere(context, task)), commitOf(task)];
-  if (isMerged(task) && commit && place && inWorktree(place))
-    await fetchMissing(place, [commit]).catch(() => {});
 }
 
 async function sweepWorktree(
@@ -165,10 +157,8 @@ export async function collectGarbage(
   // For all of them first, since a dependency may have landed inside its dependent's squash.
   const landed: Record<string, string> = {};
   for (const uuid of uuids) {
-    const task = await context.store.get(uuid).catch(() => undefined);
-    if (!task) continue;
-    await fetchLanded(context, task);
-    Object.assign(landed, await lookForLanding(context, task, dryRun).catch(() => {}));
+    const found = context.store.get(uuid).then((task) => task && lookForLanding(context, task, dryRun));
+    Object.assign(landed, await found.catch(() => {}));
   }
   for (const uuid of uuids) await sweepWorktree(context, uuid, sweep, landed).catch(keep(uuid, "worktree"));
 
